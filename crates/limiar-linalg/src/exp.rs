@@ -1,0 +1,60 @@
+//! `eˣ` on whole vectors: `eˣ = 2ⁿ·eʳ`, with `n = round(x / ln 2)` and `eʳ` from its Taylor series.
+
+use std::f64::consts::LOG2_E;
+
+use fearless_simd::prelude::*;
+
+use crate::{Real, Vector};
+
+/// ln 2 in two parts; the first has so few bits that `n` times it is exact.
+const LN_2_HIGH: f64 = 355.0 / 512.0;
+const LN_2_LOW: f64 = -2.121_944_400_546_905_8e-4;
+
+/// `1/k!`
+const TAYLOR: [f64; 14] = {
+    let mut terms = [1.0; 14];
+    let mut k = 1;
+    while k < terms.len() {
+        terms[k] = terms[k - 1] / k as f64;
+        k += 1;
+    }
+    terms
+};
+
+/// `eˣ` in each lane, to a few roundings.
+///
+/// Beyond ±80 (`f32`) or ±700 (`f64`) the result is 0 on the left and stops growing on the right,
+/// so that it is never subnormal, which is slow, nor infinite.
+#[inline(always)]
+pub fn exp<T: Real, S: Simd>(simd: S, x: Vector<T, S>) -> Vector<T, S> {
+    let (limit, degree) = if size_of::<T>() == 4 { (80.0, 7) } else { (700.0, 13) };
+    let underflows = x.simd_lt(constant::<T, S>(simd, -limit));
+    // In this order a NaN passes through.
+    let x = constant::<T, S>(simd, limit).min(x);
+
+    // Adding this rounds to an integer, and leaves that integer in the lowest bits.
+    let shifter = constant::<T, S>(simd, 1.5 * (1u64 << T::FRACTION_BITS) as f64);
+    let shifted = x.mul_add(constant::<T, S>(simd, LOG2_E), shifter);
+    let n = shifted - shifter;
+    let r = n.mul_add(constant::<T, S>(simd, -LN_2_HIGH), x);
+    let r = n.mul_add(constant::<T, S>(simd, -LN_2_LOW), r);
+
+    let mut series = constant::<T, S>(simd, TAYLOR[degree]);
+    for &term in TAYLOR[..degree].iter().rev() {
+        series = series.mul_add(r, constant::<T, S>(simd, term));
+    }
+    let power = (shifted.to_bits() << T::FRACTION_BITS) + constant::<T, S>(simd, 1.0).to_bits();
+    underflows.select(constant::<T, S>(simd, 0.0), series * Vector::<T, S>::from_bits(power))
+}
+
+/// `tanh x = 1 − 2 / (e²ˣ + 1)` in each lane, with an absolute error of a few roundings.
+#[inline(always)]
+pub fn tanh<T: Real, S: Simd>(simd: S, x: Vector<T, S>) -> Vector<T, S> {
+    let one = constant::<T, S>(simd, 1.0);
+    one - (one + one) / (exp::<T, S>(simd, x + x) + one)
+}
+
+#[inline(always)]
+fn constant<T: Real, S: Simd>(simd: S, value: f64) -> Vector<T, S> {
+    Vector::<T, S>::splat(simd, T::from_f64(value))
+}

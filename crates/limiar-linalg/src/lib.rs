@@ -1,0 +1,37 @@
+//! The vector routines under Limiar's classifiers. This crate knows nothing of classes.
+//!
+//! Each routine has one generic body, for `f32` and `f64`, which runs on the widest instruction
+//! set that the processor has (see [`level`]). Most of the arithmetic in Limiar is one operation:
+//! pack a set of samples into [`Panels`], and stream other rows past them.
+//!
+//! ```
+//! use limiar_linalg::{Dot, Panels};
+//!
+//! let samples: [&[f32]; 2] = [&[1.0, 2.0], &[3.0, 4.0]];
+//! let panels = Panels::from_rows(&samples, 2);
+//! let mut products = vec![0.0; panels.padded_len()];
+//! panels.combine::<Dot>(&[&[10.0, 1.0]], &mut products);
+//! assert_eq!(products[..2], [12.0, 34.0]);
+//! ```
+
+mod aligned;
+mod deviations;
+mod exp;
+mod level;
+mod panels;
+mod real;
+mod slices;
+mod tile;
+
+pub use aligned::Aligned;
+pub use deviations::{add_deviations, add_squared_deviations};
+pub use exp::{exp, tanh};
+pub use level::{level, levels, with_level};
+pub use panels::{PANEL, Panels};
+pub use real::{Real, Vector, lanes};
+pub use slices::{
+    add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, subtract, widened_dot,
+};
+pub use tile::{
+    AbsoluteDifference, Combine, Dot, LargestDifference, SquaredDifference, TILE_ROWS, Tile, tile,
+};

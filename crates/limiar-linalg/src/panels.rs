@@ -1,0 +1,162 @@
+//! Samples packed for the tile: 32 at a time, feature by feature.
+
+use std::array;
+
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::{Aligned, Combine, Real, TILE_ROWS, Vector, lanes, level, tile};
+
+/// Samples in one panel.
+pub const PANEL: usize = 32;
+
+/// The most lanes that a vector has.
+const MOST_LANES: usize = 16;
+
+/// A set of samples, each with `depth` features, padded with zero samples to whole panels.
+#[derive(Clone, Debug)]
+pub struct Panels<T: Real> {
+    values: Aligned<T>,
+    len: usize,
+    depth: usize,
+}
+
+impl<T: Real> Panels<T> {
+    /// `len` samples that are all zero.
+    pub fn zeros(len: usize, depth: usize) -> Self {
+        Self { values: Aligned::zeros(len.next_multiple_of(PANEL) * depth), len, depth }
+    }
+
+    /// Packs the first `depth` features of each row.
+    pub fn from_rows(rows: &[&[T]], depth: usize) -> Self {
+        let mut panels = Self::zeros(rows.len(), depth);
+        panels.repack(rows);
+        panels
+    }
+
+    /// Replaces the samples with `rows`, in the same memory if they fit.
+    pub fn repack(&mut self, rows: &[&[T]]) {
+        if rows.len().next_multiple_of(PANEL) * self.depth > self.values.len() {
+            *self = Self::zeros(rows.len(), self.depth);
+        }
+        self.len = rows.len();
+        for (index, rows) in rows.chunks(PANEL).enumerate() {
+            let panel = self.panel_mut(index);
+            dispatch!(level(), simd => transpose(simd, rows, panel));
+        }
+    }
+
+    /// The number of samples.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no samples.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The number of samples, padding included.
+    pub fn padded_len(&self) -> usize {
+        self.len.next_multiple_of(PANEL)
+    }
+
+    /// The number of features.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The number of panels.
+    pub fn panel_count(&self) -> usize {
+        self.len.div_ceil(PANEL)
+    }
+
+    /// One panel: `panel(p)[k][i]` is feature `k` of sample `32p + i`.
+    #[inline]
+    pub fn panel(&self, index: usize) -> &[[T; PANEL]] {
+        &self.values.as_chunks().0[index * self.depth..][..self.depth]
+    }
+
+    /// One panel, to write to.
+    #[inline]
+    pub fn panel_mut(&mut self, index: usize) -> &mut [[T; PANEL]] {
+        &mut self.values.as_chunks_mut().0[index * self.depth..][..self.depth]
+    }
+
+    /// Combines every row with every sample: `out[r * padded_len + i]` gets row `r` with sample `i`.
+    ///
+    /// It runs on the calling thread, fastest when the panels fit in the second-level cache.
+    pub fn combine<C: Combine>(&self, rows: &[&[T]], out: &mut [T]) {
+        if self.is_empty() {
+            return;
+        }
+        let blocks = out.chunks_mut(TILE_ROWS * self.padded_len());
+        for (rows, out) in rows.chunks(TILE_ROWS).zip(blocks) {
+            if rows.len() == 1 {
+                dispatch!(level(), simd => combine_rows::<_, T, C, 1>(simd, self, rows, out));
+            } else {
+                dispatch!(level(), simd => combine_rows::<_, T, C, TILE_ROWS>(simd, self, rows, out));
+            }
+        }
+    }
+}
+
+/// Combines up to `ROWS` rows with all the panels; the last row stands in for any that are missing.
+#[simd]
+fn combine_rows<S: Simd, T: Real, C: Combine, const ROWS: usize>(
+    simd: S,
+    panels: &Panels<T>,
+    given: &[&[T]],
+    out: &mut [T],
+) {
+    let (width, stride) = (lanes::<T, S>(), panels.padded_len());
+    let rows: [&[T]; ROWS] = array::from_fn(|r| &given[r.min(given.len() - 1)][..panels.depth]);
+    for index in 0..panels.panel_count() {
+        for lane in (0..PANEL).step_by(2 * width) {
+            let feature = |k: usize| array::from_fn(|r| rows[r][k]);
+            let totals = tile::<T, S, C, ROWS>(simd, feature, panels.panel(index), lane);
+            for (row, [low, high]) in totals.into_iter().enumerate() {
+                if row < given.len() {
+                    let out = &mut out[row * stride + index * PANEL + lane..][..2 * width];
+                    low.store_slice(&mut out[..width]);
+                    high.store_slice(&mut out[width..]);
+                }
+            }
+        }
+    }
+}
+
+/// Turns up to 32 rows into a panel, a square of registers at a time.
+#[simd]
+fn transpose<S: Simd, T: Real>(simd: S, rows: &[&[T]], panel: &mut [[T; PANEL]]) {
+    let (width, depth) = (lanes::<T, S>(), panel.len());
+    let squared_rows = if depth < width { 0 } else { rows.len() / width * width };
+    for lane in (0..squared_rows).step_by(width) {
+        for start in (0..depth).step_by(width) {
+            // The last square overlaps the one before it.
+            let start = start.min(depth - width);
+            let mut square = [Vector::<T, S>::splat(simd, T::ZERO); MOST_LANES];
+            for (vector, row) in square.iter_mut().zip(&rows[lane..lane + width]) {
+                *vector = Vector::<T, S>::from_slice(simd, &row[start..start + width]);
+            }
+            for _ in 0..width.ilog2() {
+                let before = square;
+                for i in 0..width / 2 {
+                    (square[2 * i], square[2 * i + 1]) =
+                        before[i].interleave(before[i + width / 2]);
+                }
+            }
+            for (vector, feature) in square.iter().zip(&mut panel[start..start + width]) {
+                vector.store_slice(&mut feature[lane..lane + width]);
+            }
+        }
+    }
+    for (lane, row) in rows.iter().enumerate().skip(squared_rows) {
+        for (feature, &value) in panel.iter_mut().zip(&row[..depth]) {
+            feature[lane] = value;
+        }
+    }
+    if rows.len() < PANEL {
+        panel.iter_mut().for_each(|feature| feature[rows.len()..].fill(T::ZERO));
+    }
+}

@@ -1,0 +1,146 @@
+//! Operations on one or two plain slices.
+
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::{Combine, Dot, PANEL, Real, Vector, lanes, level};
+
+/// `Σ xᵢzᵢ`
+pub fn dot<T: Real>(x: &[T], z: &[T]) -> T {
+    reduce::<T, Dot>(x, z)
+}
+
+/// `Σ xᵢzᵢ` in `f64`: the same bits as [`dot`] gives once the values are converted.
+pub fn widened_dot<X: Real, Z: Real>(x: &[X], z: &[Z]) -> f64 {
+    dispatch!(level(), simd => reduce_with::<_, f64, Dot, X, Z>(simd, x, z))
+}
+
+/// Combines two rows of equal length into one number.
+///
+/// The features are spread over the lanes, so the rounding differs from the tile's.
+pub fn reduce<T: Real, C: Combine>(x: &[T], z: &[T]) -> T {
+    dispatch!(level(), simd => reduce_with::<_, T, C, T, T>(simd, x, z))
+}
+
+#[simd]
+fn reduce_with<S: Simd, T: Real, C: Combine, X: Real, Z: Real>(simd: S, x: &[X], z: &[Z]) -> T {
+    const CHAINS: usize = 4;
+    let width = lanes::<T, S>();
+    let z = &z[..x.len()];
+    let mut totals = [Vector::<T, S>::splat(simd, T::ZERO); CHAINS];
+    let (xs, zs) = (x.chunks_exact(CHAINS * width), z.chunks_exact(CHAINS * width));
+    let rest = xs.remainder().chunks(width).zip(zs.remainder().chunks(width));
+    for (x, z) in xs.zip(zs) {
+        for (chain, total) in totals.iter_mut().enumerate() {
+            let part = chain * width..(chain + 1) * width;
+            *total = C::step(
+                *total,
+                load::<S, T, X>(simd, &x[part.clone()]),
+                load::<S, T, Z>(simd, &z[part]),
+            );
+        }
+    }
+    for (x, z) in rest {
+        totals[0] = C::step(totals[0], load::<S, T, X>(simd, x), load::<S, T, Z>(simd, z));
+    }
+    let mut joined = totals[0];
+    for lane in 0..width {
+        let [a, b, c, d] = [totals[0][lane], totals[1][lane], totals[2][lane], totals[3][lane]];
+        joined[lane] = C::join(C::join(a, b), C::join(c, d));
+    }
+    for round in (0..width.ilog2()).rev() {
+        for lane in 0..1 << round {
+            joined[lane] = C::join(joined[lane], joined[lane + (1 << round)]);
+        }
+    }
+    joined[0]
+}
+
+/// One vector from at most that many values, padded with zeros.
+#[inline(always)]
+fn load<S: Simd, T: Real, U: Real>(simd: S, values: &[U]) -> Vector<T, S> {
+    let mut vector = Vector::<T, S>::splat(simd, T::ZERO);
+    for lane in 0..lanes::<T, S>() {
+        if lane < values.len() {
+            vector[lane] = T::from_f64(values[lane].to_f64());
+        }
+    }
+    vector
+}
+
+/// `out = x − centre`, subtracted in `f64` and only then rounded.
+pub fn subtract<T: Real, U: Real>(x: &[U], centre: &[f64], out: &mut [T]) {
+    dispatch!(level(), _simd => {
+        for (out, (x, centre)) in out.iter_mut().zip(x.iter().zip(centre)) {
+            *out = T::from_f64(x.to_f64() - centre);
+        }
+    });
+}
+
+/// `sums += scale·x`, in the precision of `sums`.
+pub fn add_scaled<T: Real, U: Real>(sums: &mut [T], scale: T, x: &[U]) {
+    dispatch!(level(), _simd => {
+        for (sum, &x) in sums.iter_mut().zip(x) {
+            *sum += scale * T::from_f64(x.to_f64());
+        }
+    });
+}
+
+/// Whether no value is NaN or infinite.
+pub fn all_finite<T: Real>(values: &[T]) -> bool {
+    dispatch!(level(), _simd => {
+        // No early exit, so that the loop vectorises.
+        values.iter().fold(true, |finite, &x| finite & (x < T::INFINITY) & (x > -T::INFINITY))
+    })
+}
+
+/// Replaces the values with `function` of them, a vector at a time.
+#[inline(always)]
+pub fn map_in_place<T: Real, S: Simd>(
+    simd: S,
+    values: &mut [T],
+    function: impl Fn(Vector<T, S>) -> Vector<T, S>,
+) {
+    let mut chunks = values.chunks_exact_mut(lanes::<T, S>());
+    for chunk in &mut chunks {
+        function(Vector::<T, S>::from_slice(simd, chunk)).store_slice(chunk);
+    }
+    let rest = chunks.into_remainder();
+    if !rest.is_empty() {
+        rest.copy_from_slice(&function(load::<S, T, T>(simd, rest)).as_slice()[..rest.len()]);
+    }
+}
+
+/// `sums += Σ weight·row`, over the `(row number, weight)` pairs in `terms`.
+///
+/// The rows lie one after another in `rows`, each as long as `sums`, a whole number of panels.
+/// Only eight terms at a time are added in `T`, so long sums lose no more than their terms did.
+pub fn add_weighted_rows<T: Real>(sums: &mut [f64], terms: &[(u32, T)], rows: &[T]) {
+    dispatch!(level(), simd => add_weighted_rows_with(simd, sums, terms, rows));
+}
+
+#[simd]
+fn add_weighted_rows_with<S: Simd, T: Real>(
+    simd: S,
+    sums: &mut [f64],
+    terms: &[(u32, T)],
+    rows: &[T],
+) {
+    let width = lanes::<T, S>();
+    let (sums, rows) = (sums.as_chunks_mut::<PANEL>().0, rows.as_chunks::<PANEL>().0);
+    let stride = sums.len();
+    for terms in terms.chunks(8) {
+        for (index, sums) in sums.iter_mut().enumerate() {
+            let mut partial = [Vector::<T, S>::splat(simd, T::ZERO); PANEL / 2];
+            for &(row, weight) in terms {
+                let values = rows[row as usize * stride + index].chunks_exact(width);
+                for (partial, values) in partial.iter_mut().zip(values) {
+                    *partial = Vector::<T, S>::from_slice(simd, values).mul_add(weight, *partial);
+                }
+            }
+            for (&partial, sums) in partial.iter().zip(sums.chunks_exact_mut(width)) {
+                T::add_lanes(simd, partial, sums);
+            }
+        }
+    }
+}
