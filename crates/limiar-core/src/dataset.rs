@@ -1,0 +1,92 @@
+//! Labelled data. Labels stop here: each becomes its place in a sorted table.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use crate::{Batch, Error, Examples, Features, IntoFeatures, Progress, Result};
+
+/// Rows of features, each with a label and, optionally, a weight.
+#[derive(Clone, Debug)]
+pub struct Dataset<'a, L> {
+    batch: Batch<'a>,
+    classes: Vec<L>,
+}
+
+impl<'a, L: Ord + Clone> Dataset<'a, L> {
+    /// Pairs each row with its label. The classes are the labels that occur.
+    pub fn new(rows: impl IntoFeatures<'a>, labels: impl IntoIterator<Item = L>) -> Result<Self> {
+        let labels: Vec<L> = labels.into_iter().collect();
+        // Collecting would sort all the labels, not just the few distinct ones.
+        let mut classes = BTreeSet::new();
+        classes.extend(&labels);
+        let classes: Vec<L> = classes.into_iter().cloned().collect();
+        Self::with_classes(rows, labels, &classes)
+    }
+
+    /// Like [`new`](Self::new), for one batch of many, which need not hold every class.
+    pub fn with_classes(
+        rows: impl IntoFeatures<'a>,
+        labels: impl IntoIterator<Item = L>,
+        classes: &[L],
+    ) -> Result<Self> {
+        let classes: Vec<L> = BTreeSet::from_iter(classes).into_iter().cloned().collect();
+        let number = |(row, label): (usize, L)| {
+            classes.binary_search(&label).map_err(|_| Error::UnknownLabel { row })
+        };
+        let labels = labels.into_iter().enumerate().map(number).collect::<Result<Vec<_>>>()?;
+        Ok(Self { batch: Batch::new(rows.into_features()?, labels, classes.len())?, classes })
+    }
+
+    /// Multiplies each row's weight, at first 1, by its entry. A weight of 2 counts a row twice.
+    pub fn weighted(self, weights: impl IntoIterator<Item = f64>) -> Result<Self> {
+        Ok(Self { batch: self.batch.weighted(weights)?, ..self })
+    }
+
+    /// Multiplies each row's weight by that of its label.
+    pub fn class_weighted(self, weight_of: impl Fn(&L) -> f64) -> Result<Self> {
+        let by_class: Vec<f64> = self.classes.iter().map(weight_of).collect();
+        Ok(Self { batch: self.batch.class_weighted(&by_class)?, ..self })
+    }
+
+    /// Reweights the classes to weigh the same, keeping the total.
+    pub fn balanced(self) -> Result<Self> {
+        Ok(Self { batch: self.batch.balanced()?, ..self })
+    }
+
+    /// Calls `watcher` now and then during any fit on this data, from any thread. If it answers
+    /// `Break`, the fit ends with [`Error::Cancelled`].
+    #[must_use]
+    pub fn watch(self, watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a) -> Self {
+        Self { batch: self.batch.watch(watcher), ..self }
+    }
+
+    /// The given rows, in that order, with the same table of classes.
+    pub fn select(&self, rows: &[usize]) -> Dataset<'a, L> {
+        Dataset { batch: self.batch.select(rows), classes: self.classes.clone() }
+    }
+
+    /// The distinct labels, in ascending order.
+    pub fn classes(&self) -> &[L] {
+        &self.classes
+    }
+
+    /// The label of each row.
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = &L> {
+        self.batch.labels().iter().map(|&class| &self.classes[class])
+    }
+
+    /// The rows.
+    pub fn features(&self) -> &Features<'a> {
+        self.batch.features()
+    }
+
+    /// The data with classes as numbers.
+    pub fn batch(&self) -> &Batch<'a> {
+        &self.batch
+    }
+
+    /// The data with classes as numbers, if a classifier can be learned from it.
+    pub fn examples(&self) -> Result<Examples<'_>> {
+        Examples::new(self.batch.view())
+    }
+}
