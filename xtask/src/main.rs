@@ -1,0 +1,25 @@
+//! `cargo xtask`: the commands that run from a checkout. Each has a module of its own.
+
+mod bench;
+
+use std::path::Path;
+
+use clap::Parser;
+
+/// Limiar's own commands.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    Bench(bench::Arguments),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Command::parse() {
+        Command::Bench(arguments) => bench::run(&arguments),
+    }
+}
+
+/// The top folder of the checkout.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the checkout")
+}
