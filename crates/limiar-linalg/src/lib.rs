@@ -17,6 +17,7 @@
 mod aligned;
 mod deviations;
 mod exp;
+mod interleaved;
 mod level;
 mod panels;
 mod real;
@@ -26,6 +27,7 @@ mod tile;
 pub use aligned::Aligned;
 pub use deviations::{add_deviations, add_squared_deviations};
 pub use exp::{exp, tanh};
+pub use interleaved::Interleaved;
 pub use level::{level, levels, with_level};
 pub use panels::{PANEL, Panels};
 pub use real::{Real, Vector, lanes};
