@@ -1,0 +1,26 @@
+//! Every model by name. A row of [`METHODS`] is all that a model needs to reach the pipeline, the
+//! model file and the program.
+
+mod learner;
+mod method;
+mod model;
+mod names;
+mod profile;
+mod setting;
+
+pub use learner::AnyLearner;
+pub use method::{Grid, Input, Method};
+pub use model::AnyModel;
+pub use profile::Profile;
+pub use setting::Setting;
+
+/// The models of the features that are on. Model files hold these names, so they never change.
+pub static METHODS: &[Method] = &[
+    // Kernels
+
+    // Neurons and networks
+
+    // Neighbours
+
+    // Bayes' rule
+];

@@ -1,0 +1,155 @@
+//! One row of the registry.
+
+use std::any::TypeId;
+use std::fmt;
+use std::sync::Arc;
+
+use limiar_core::Learner;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::learner::ErasedLearner;
+use super::model::ErasedModel;
+use super::{AnyLearner, METHODS, Profile, Setting, names};
+use crate::{Error, Result};
+
+/// Beyond this many multiplications, a fit takes minutes.
+const TOO_SLOW: f64 = 5e12;
+
+/// For each of some parameters, its key and the values to try, written as for
+/// [`AnyLearner::set`].
+pub type Grid = &'static [(&'static str, &'static [&'static str])];
+
+/// The form in which a model wants a table's columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// Numbers on a common scale, and categories one-hot.
+    Scaled,
+    /// Numbers as they are, and categories one-hot.
+    Unscaled,
+    /// Numbers as they are, and each category as a whole number in one column.
+    Codes,
+}
+
+type Loader = fn(&mut dyn erased_serde::Deserializer) -> erased_serde::Result<Arc<dyn ErasedModel>>;
+
+/// A kind of model, and what tools need to know of it.
+pub struct Method {
+    name: &'static str,
+    about: &'static str,
+    grid: Grid,
+    unsuited: fn(&Profile) -> Option<&'static str>,
+    work: fn(&Profile) -> f64,
+    schema: fn() -> Schema,
+    pub(super) input: fn(&Value) -> Input,
+    pub(super) settings_type: fn() -> TypeId,
+    pub(super) default: fn() -> Arc<dyn ErasedLearner>,
+    pub(super) parse: fn(&Value) -> serde_json::Result<Arc<dyn ErasedLearner>>,
+    pub(super) load: Loader,
+}
+
+impl Method {
+    /// The method whose settings are `S`. Until told otherwise it wants [`Input::Scaled`], suits
+    /// any data, costs a pass over the data for each class, and has nothing to tune.
+    pub const fn new<S>(name: &'static str, about: &'static str) -> Self
+    where
+        S: Learner + Clone + Default + Send + Serialize + DeserializeOwned + JsonSchema + 'static,
+        S::Model: Serialize + DeserializeOwned,
+    {
+        Self {
+            name,
+            about,
+            grid: &[],
+            unsuited: |_| None,
+            work: |data| data.rows * data.stored * data.classes,
+            schema: || {
+                let settings = SchemaSettings::default().with(|s| s.inline_subschemas = true);
+                settings.into_generator().into_root_schema_for::<S>()
+            },
+            input: |_| Input::Scaled,
+            settings_type: TypeId::of::<S>,
+            default: || Arc::new(S::default()),
+            parse: |values| Ok(Arc::new(S::deserialize(values)?)),
+            load: |saved| Ok(Arc::new(erased_serde::deserialize::<S::Model>(saved)?)),
+        }
+    }
+
+    /// Sets the input that it wants, given its settings as a JSON object.
+    #[must_use]
+    pub const fn wants(self, input: fn(&Value) -> Input) -> Self {
+        Self { input, ..self }
+    }
+
+    /// Sets the test that says why it is a poor choice for some data, if it is.
+    #[must_use]
+    pub const fn unless(self, unsuited: fn(&Profile) -> Option<&'static str>) -> Self {
+        Self { unsuited, ..self }
+    }
+
+    /// Sets roughly how many multiplications it takes, at its default settings, to fit some data
+    /// and predict as many rows.
+    #[must_use]
+    pub const fn costs(self, work: fn(&Profile) -> f64) -> Self {
+        Self { work, ..self }
+    }
+
+    /// Sets the grid to search when a user gives none.
+    #[must_use]
+    pub const fn tunes(self, grid: Grid) -> Self {
+        Self { grid, ..self }
+    }
+
+    /// The registered method of this name.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        METHODS.iter().find(|method| method.name == name).ok_or_else(|| Error::UnknownModel {
+            name: name.into(),
+            hint: names::hint(name, METHODS.iter().map(Self::name)),
+        })
+    }
+
+    /// Its name in the program and in model files.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it is, in a line.
+    pub fn about(&self) -> &'static str {
+        self.about
+    }
+
+    /// The grid to search when a user gives none.
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// Its parameters, with their defaults and meanings.
+    pub fn settings(&self) -> Vec<Setting> {
+        Setting::all((self.schema)().as_value(), &(self.default)().values())
+    }
+
+    /// A learner with the default settings.
+    pub fn learner(&'static self) -> AnyLearner {
+        AnyLearner::new(self, (self.default)())
+    }
+
+    /// Why it is not worth trying on this data unasked, if it is not.
+    pub fn objection(&self, data: &Profile) -> Option<&'static str> {
+        let slow = (self.work)(data) > TOO_SLOW;
+        (self.unsuited)(data).or(slow.then_some("too slow on data of this size"))
+    }
+}
+
+impl fmt::Debug for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl PartialEq for Method {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
