@@ -46,16 +46,9 @@ impl Answers {
     }
 
     /// One score per class for each row. The highest is the prediction.
-    pub fn from_scores(mut scores: Vec<f64>, class_count: usize) -> Result<Self> {
+    pub fn from_scores(scores: Vec<f64>, class_count: usize) -> Result<Self> {
         let classes = winners(&scores, class_count)?;
-        // Scores compare within a row only. A class's lead over its best rival compares across rows.
-        for (scores, &winner) in scores.chunks_exact_mut(class_count).zip(&classes) {
-            let best = std::mem::replace(&mut scores[winner], f64::NEG_INFINITY);
-            let runner_up = scores[arg_max(scores)];
-            scores.iter_mut().for_each(|score| *score -= best);
-            scores[winner] = best - runner_up;
-        }
-        Ok(Self { classes, strengths: scores, probabilistic: false })
+        Ok(Self { classes, strengths: to_leads(scores, class_count), probabilistic: false })
     }
 
     /// The predicted class of each row.
@@ -79,4 +72,17 @@ fn winners(by_row: &[f64], class_count: usize) -> Result<Vec<usize>> {
     let whole_rows = by_row.len().next_multiple_of(class_count);
     check::count("numbers, one per class for each row", whole_rows, by_row.len())?;
     Ok(by_row.chunks_exact(class_count).map(arg_max).collect())
+}
+
+/// Replaces each score with its lead over the best of the others in its row. Scores compare within
+/// a row only, but leads compare across rows.
+pub(crate) fn to_leads(mut scores: Vec<f64>, class_count: usize) -> Vec<f64> {
+    for scores in scores.chunks_exact_mut(class_count) {
+        let winner = arg_max(scores);
+        let best = std::mem::replace(&mut scores[winner], f64::NEG_INFINITY);
+        let runner_up = scores[arg_max(scores)];
+        scores.iter_mut().for_each(|score| *score -= best);
+        scores[winner] = best - runner_up;
+    }
+    scores
 }
