@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use limiar_core::{Examples, Learner};
+use limiar_eval::Calibrated;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -47,11 +48,12 @@ where
 pub struct AnyLearner {
     method: &'static Method,
     settings: Arc<dyn ErasedLearner>,
+    calibration_seed: Option<u64>,
 }
 
 impl AnyLearner {
     pub(super) fn new(method: &'static Method, settings: Arc<dyn ErasedLearner>) -> Self {
-        Self { method, settings }
+        Self { method, settings, calibration_seed: None }
     }
 
     /// The registered model of this name, with its default settings.
@@ -98,6 +100,12 @@ impl AnyLearner {
         random.then(|| self.with_value("seed", seed.into()).ok()).flatten().unwrap_or(self.clone())
     }
 
+    /// Gives its models probabilities, fitted on held-out folds that `seed` draws.
+    #[must_use]
+    pub fn calibrated(&self, seed: u64) -> Self {
+        Self { calibration_seed: Some(seed), ..self.clone() }
+    }
+
     fn with_value(&self, key: &str, value: Value) -> serde_json::Result<Self> {
         let mut values = self.values();
         values.insert(key.into(), value);
@@ -134,16 +142,24 @@ impl Learner for AnyLearner {
     type Model = AnyModel;
 
     fn learn(&self, examples: &Examples) -> limiar_core::Result<AnyModel> {
-        Ok(AnyModel::new(self.method, self.settings.learn_one(examples)?))
+        let Some(seed) = self.calibration_seed else {
+            return Ok(AnyModel::new(self.method, self.settings.learn_one(examples)?));
+        };
+        let plain = Self::new(self.method, self.settings.clone());
+        Ok(Calibrated::new(plain).seed(seed).learn(examples)?.into())
     }
 
     fn learn_many(settings: &[Self], examples: &Examples) -> Vec<limiar_core::Result<AnyModel>> {
         let learn = |alike: &[Self]| {
+            if let [only] = alike {
+                return vec![only.learn(examples)];
+            }
             let method = alike[0].method;
             let models = alike[0].settings.learn_all(alike, examples);
-            models.into_iter().map(move |model| Ok(AnyModel::new(method, model?)))
+            models.into_iter().map(|model| Ok(AnyModel::new(method, model?))).collect()
         };
-        settings.chunk_by(|a, b| a.method == b.method).flat_map(learn).collect()
+        let plain = |one: &Self| one.calibration_seed.is_none();
+        settings.chunk_by(|a, b| a.method == b.method && plain(a) && plain(b)).flat_map(learn).collect()
     }
 }
 
@@ -165,6 +181,6 @@ impl fmt::Debug for AnyLearner {
 
 impl PartialEq for AnyLearner {
     fn eq(&self, other: &Self) -> bool {
-        self.method == other.method && self.values() == other.values()
+        (self.method, self.calibration_seed) == (other.method, other.calibration_seed) && self.values() == other.values()
     }
 }

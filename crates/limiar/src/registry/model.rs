@@ -5,10 +5,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use limiar_core::{Features, Model, Pairwise, Probabilistic, Report, Result};
+use limiar_eval::CalibratedModel;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Method;
+
+/// What stands in place of a model's name when it is wrapped in a calibration.
+const CALIBRATED: &str = "calibrated";
 
 pub(super) trait ErasedModel: Model + Any + erased_serde::Serialize {}
 
@@ -33,9 +37,23 @@ impl AnyModel {
         self.method
     }
 
-    /// The model, if its type is `M`.
+    /// The model, beneath any calibration, if its type is `M`.
     pub fn downcast<M: 'static>(&self) -> Option<&M> {
+        match self.as_calibrated() {
+            Some(calibrated) => calibrated.inner().downcast(),
+            None => (&*self.model as &dyn Any).downcast_ref(),
+        }
+    }
+
+    /// The plain model and its calibration, if it has one.
+    pub fn as_calibrated(&self) -> Option<&CalibratedModel<Self>> {
         (&*self.model as &dyn Any).downcast_ref()
+    }
+}
+
+impl From<CalibratedModel<AnyModel>> for AnyModel {
+    fn from(calibrated: CalibratedModel<Self>) -> Self {
+        Self::new(calibrated.inner().method, Arc::new(calibrated))
     }
 }
 
@@ -77,7 +95,8 @@ impl fmt::Debug for AnyModel {
 
 impl Serialize for AnyModel {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map([(self.method.name(), &*self.model)])
+        let name = self.as_calibrated().map_or(self.method.name(), |_| CALIBRATED);
+        serializer.collect_map([(name, &*self.model)])
     }
 }
 
@@ -100,7 +119,10 @@ impl<'de> de::Visitor<'de> for Named {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<AnyModel, A::Error> {
         let name: String = map.next_key()?.ok_or_else(|| de::Error::invalid_length(0, &self))?;
         let model =
-            map.next_value_seed(OfKind(Method::named(&name).map_err(de::Error::custom)?))?;
+            match name.as_str() {
+            CALIBRATED => map.next_value::<CalibratedModel<AnyModel>>()?.into(),
+            name => map.next_value_seed(OfKind(Method::named(name).map_err(de::Error::custom)?))?,
+        };
         match map.next_key::<IgnoredAny>()? {
             None => Ok(model),
             Some(_) => Err(de::Error::invalid_length(2, &self)),
