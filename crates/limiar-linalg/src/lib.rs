@@ -18,6 +18,7 @@ mod aligned;
 mod deviations;
 mod exp;
 mod interleaved;
+mod inverted;
 mod level;
 mod panels;
 mod real;
@@ -28,11 +29,13 @@ pub use aligned::Aligned;
 pub use deviations::{add_deviations, add_squared_deviations};
 pub use exp::{exp, tanh};
 pub use interleaved::Interleaved;
+pub use inverted::InvertedIndex;
 pub use level::{level, levels, with_level};
 pub use panels::{PANEL, Panels};
 pub use real::{Real, Vector, lanes};
 pub use slices::{
     add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, subtract, widened_dot,
+    widened_reduce,
 };
 pub use tile::{
     AbsoluteDifference, Combine, Dot, LargestDifference, SquaredDifference, TILE_ROWS, Tile, tile,

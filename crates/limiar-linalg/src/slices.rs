@@ -12,7 +12,12 @@ pub fn dot<T: Real>(x: &[T], z: &[T]) -> T {
 
 /// `Σ xᵢzᵢ` in `f64`: the same bits as [`dot`] gives once the values are converted.
 pub fn widened_dot<X: Real, Z: Real>(x: &[X], z: &[Z]) -> f64 {
-    dispatch!(level(), simd => reduce_with::<_, f64, Dot, X, Z>(simd, x, z))
+    widened_reduce::<Dot, X, Z>(x, z)
+}
+
+/// [`reduce`] in `f64`, whatever the rows are stored as.
+pub fn widened_reduce<C: Combine, X: Real, Z: Real>(x: &[X], z: &[Z]) -> f64 {
+    dispatch!(level(), simd => reduce_with::<_, f64, C, X, Z>(simd, x, z))
 }
 
 /// Combines two rows of equal length into one number.

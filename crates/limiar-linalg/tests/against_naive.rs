@@ -107,3 +107,12 @@ fn repacking_clears_the_padding() {
     assert_eq!((panels.panel_count(), &panels.panel(0)[0][..3]), (1, &[2.0, 0.0, 0.0][..]));
     assert_eq!(panels.panel(0).as_ptr().addr() % 64, 0);
 }
+
+#[test]
+fn sparse_products_tell_apart_features_that_share_a_bucket() {
+    let samples = [vec![(1, 2.0), (1025, 3.0)], vec![], vec![(7, 1.0), (1025, -1.0)]];
+    let index = InvertedIndex::<f64>::new(samples.into_iter().map(Vec::into_iter), 5000);
+    let mut products = [0.0; 3];
+    index.add_products([(7, 5.0), (1025, 10.0), (2049, 100.0)].into_iter(), &mut products);
+    assert_eq!(products, [30.0, 0.0, -5.0]);
+}

@@ -3,7 +3,9 @@
 use std::any::TypeId;
 use std::iter;
 
-use limiar_linalg::{Real, add_scaled, dot, subtract};
+use limiar_linalg::{
+    Combine, Dot, Real, SquaredDifference, add_scaled, dot, subtract, widened_reduce,
+};
 
 /// One row of [`Features`](super::Features), borrowed.
 #[derive(Clone, Copy, Debug)]
@@ -153,6 +155,29 @@ impl<'a> Row<'a> {
             Layout::Sparse { columns, values, .. } => {
                 columns.iter().zip(values).map(|(&column, x)| weights[column as usize] * x).sum()
             }
+        }
+    }
+
+    /// `x·z`, in `f64`.
+    pub fn dot_row(self, other: Row<'a>) -> f64 {
+        self.combine::<Dot>(other, |x, z| x * z)
+    }
+
+    /// `‖x − z‖²`, in `f64`.
+    pub fn squared_distance(self, other: Row<'a>) -> f64 {
+        self.combine::<SquaredDifference>(other, |x, z| (x - z) * (x - z))
+    }
+
+    /// Sums `term` over the columns, which `C` does on vectors.
+    fn combine<C: Combine>(self, other: Row<'a>, term: impl Fn(f64, f64) -> f64) -> f64 {
+        match (self.0, other.0) {
+            _ if self.width() != other.width() => self.paired(other).map(|(x, z)| term(x, z)).sum(),
+            (Layout::Single(x), Layout::Single(z)) => widened_reduce::<C, _, _>(x, z),
+            (Layout::Double(x), Layout::Double(z)) => widened_reduce::<C, _, _>(x, z),
+            (Layout::Single(x), Layout::Double(z)) | (Layout::Double(z), Layout::Single(x)) => {
+                widened_reduce::<C, _, _>(x, z)
+            }
+            _ => self.paired(other).map(|(x, z)| term(x, z)).sum(),
         }
     }
 

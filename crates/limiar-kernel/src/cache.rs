@@ -1,0 +1,99 @@
+//! Which kernel rows are kept, within a budget of bytes. It knows nothing of their values.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The bytes held by all the caches in this process. Fits that run at once share one budget, which
+/// is safe because the size of a cache changes no result.
+static HELD: AtomicUsize = AtomicUsize::new(0);
+
+const ABSENT: u32 = u32::MAX;
+
+pub(crate) const DEFAULT_MEGABYTES: f64 = 512.0;
+
+pub(crate) fn bytes(megabytes: f64) -> usize {
+    (megabytes * f64::from(1 << 20)) as usize
+}
+
+/// Gives rows numbered slots, and takes them back from the least recently used.
+pub(crate) struct Cache {
+    slot_of: Vec<u32>,
+    slots: Vec<Slot>,
+    clock: u64,
+    row_bytes: usize,
+    budget: usize,
+}
+
+struct Slot {
+    row: usize,
+    last_used: u64,
+}
+
+impl Cache {
+    pub(crate) fn new(rows: usize, row_bytes: usize, budget: usize) -> Self {
+        Self { slot_of: vec![ABSENT; rows], slots: Vec::new(), clock: 0, row_bytes, budget }
+    }
+
+    /// The most slots that there can ever be.
+    pub(crate) fn most_slots(&self) -> usize {
+        self.slot_of.len().min(self.budget / self.row_bytes)
+    }
+
+    /// Whether less than a quarter of the budget is left.
+    pub(crate) fn is_tight(&self) -> bool {
+        HELD.load(Ordering::Relaxed) > self.budget / 4 * 3
+    }
+
+    /// The slot of a row that has been admitted.
+    pub(crate) fn slot(&self, row: usize) -> u32 {
+        self.slot_of[row]
+    }
+
+    /// Gives each of `rows` a slot, and returns those whose slots are still to be filled, with new
+    /// slots in ascending order. If they cannot all be held at once, it admits none.
+    pub(crate) fn admit(&mut self, rows: &[usize]) -> Option<Vec<usize>> {
+        self.clock += 1;
+        let mut missing = Vec::new();
+        for &row in rows {
+            match self.slots.get_mut(self.slot_of[row] as usize) {
+                Some(slot) => slot.last_used = self.clock,
+                None => missing.push(row),
+            }
+        }
+        let stale = self.slots.len() + missing.len() - rows.len();
+        let granted = self.reserve(missing.len().saturating_sub(stale), missing.len())?;
+        let (grown, reused) = missing.split_at(granted);
+        if !reused.is_empty() {
+            let mut oldest: Vec<usize> = (0..self.slots.len()).collect();
+            oldest.select_nth_unstable_by_key(reused.len() - 1, |&slot| self.slots[slot].last_used);
+            for (&row, slot) in reused.iter().zip(oldest) {
+                self.slot_of[self.slots[slot].row] = ABSENT;
+                self.slot_of[row] = slot as u32;
+                self.slots[slot] = Slot { row, last_used: self.clock };
+            }
+        }
+        for &row in grown {
+            self.slot_of[row] = self.slots.len() as u32;
+            self.slots.push(Slot { row, last_used: self.clock });
+        }
+        Some(missing)
+    }
+
+    /// Forgets every row, and returns their bytes to the budget.
+    pub(crate) fn clear(&mut self) {
+        HELD.fetch_sub(self.slots.len() * self.row_bytes, Ordering::Relaxed);
+        self.slots.drain(..).for_each(|slot| self.slot_of[slot.row] = ABSENT);
+    }
+
+    /// Takes as many new slots from the budget as it allows, from `least` to `most`.
+    fn reserve(&self, least: usize, most: usize) -> Option<usize> {
+        let allowed = |held: usize| most.min(self.budget.saturating_sub(held) / self.row_bytes);
+        let grow = |held| (allowed(held) >= least).then(|| held + allowed(held) * self.row_bytes);
+        HELD.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grow).ok().map(allowed)
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,181 @@
+//! Sequential minimal optimisation on a working set whose kernel values are all at hand.
+//!
+//! With `βᵢ = αᵢyᵢ` and the gradient `gᵢ = yᵢ − Σⱼ βⱼKᵢⱼ`, a step raises one `βᵢ` and lowers one
+//! `βⱼ` by the same amount, which keeps `Σβ = 0`:
+//!
+//! - `i` has the largest gradient among those that can rise;
+//! - `j` gains the most, `(gᵢ − gⱼ)² / curvature`, among those that can fall, where the curvature is
+//!   `Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ`;
+//! - the amount is `(gᵢ − gⱼ) / curvature`, or as much of it as the bounds allow.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use limiar_linalg::{Aligned, PANEL, Real, Vector, lanes};
+
+/// Stands in for a curvature that is not positive, so that the step goes as far as it can.
+const FLAT: f64 = 1e-20;
+
+/// One coefficient, between 0 and its `limit`: `Cᵢyᵢ`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Variable {
+    pub(super) beta: f64,
+    pub(super) limit: f64,
+}
+
+impl Variable {
+    #[inline]
+    pub(super) fn can_rise(self) -> bool {
+        self.beta < self.highest()
+    }
+
+    #[inline]
+    pub(super) fn can_fall(self) -> bool {
+        self.beta > self.lowest()
+    }
+
+    #[inline]
+    fn highest(self) -> f64 {
+        if self.limit > 0.0 { self.limit } else { 0.0 }
+    }
+
+    #[inline]
+    fn lowest(self) -> f64 {
+        if self.limit < 0.0 { self.limit } else { 0.0 }
+    }
+}
+
+pub(super) struct WorkingSet<'a, T: Real> {
+    pub(super) variables: Vec<Variable>,
+    /// The kernel matrix, each row padded to whole panels like the arrays below.
+    kernel: &'a [T],
+    diagonal: Aligned<T>,
+    gradient: Aligned<T>,
+    /// 0 where a variable can rise and ∞ where not, so that searches need no branch.
+    rise_barrier: Aligned<T>,
+    fall_barrier: Aligned<T>,
+}
+
+impl<'a, T: Real> WorkingSet<'a, T> {
+    pub(super) fn new(
+        variables: Vec<Variable>,
+        gradient: impl Iterator<Item = f64>,
+        kernel: &'a [T],
+    ) -> Self {
+        let stride = variables.len().next_multiple_of(PANEL);
+        let [diagonal, mut values, mut rise_barrier, mut fall_barrier] =
+            [(); 4].map(|()| Aligned::zeros(stride));
+        values.iter_mut().zip(gradient).for_each(|(value, g)| *value = T::from_f64(g));
+        rise_barrier.fill(T::INFINITY);
+        fall_barrier.fill(T::INFINITY);
+        let mut set =
+            Self { variables, kernel, diagonal, gradient: values, rise_barrier, fall_barrier };
+        for i in 0..set.variables.len() {
+            set.diagonal[i] = kernel[i * stride + i];
+            set.place(i, set.variables[i].beta);
+        }
+        set
+    }
+
+    /// Steps until no two gradients differ by `tolerance` in the wrong order. Returns the steps taken.
+    #[simd]
+    pub(super) fn optimise<S: Simd>(&mut self, simd: S, tolerance: f64, most_steps: u64) -> u64 {
+        let mut i = self.shift_and_find_riser(simd, 0, 0, T::ZERO);
+        for steps in 0..most_steps {
+            let (j, widest_gap) = self.find_faller(simd, i);
+            let is_violated = widest_gap.to_f64() >= tolerance;
+            if !is_violated || self.rise_barrier[i] != T::ZERO || self.fall_barrier[j] != T::ZERO {
+                return steps;
+            }
+            let (riser, faller) = (self.variables[i], self.variables[j]);
+            let shared = self.row(i)[j];
+            let curvature = (self.diagonal[i] + self.diagonal[j] - (shared + shared)).to_f64();
+            let wanted = (self.gradient[i] - self.gradient[j]).to_f64() / curvature.max(FLAT);
+            let (headroom, depth) = (riser.highest() - riser.beta, faller.beta - faller.lowest());
+            let amount = wanted.min(headroom).min(depth);
+            // A variable that reaches its bound is put exactly on it.
+            self.place(i, if amount < headroom { riser.beta + amount } else { riser.highest() });
+            self.place(j, if amount < depth { faller.beta - amount } else { faller.lowest() });
+            i = self.shift_and_find_riser(simd, i, j, T::from_f64(amount));
+        }
+        most_steps
+    }
+
+    #[inline(always)]
+    fn row(&self, i: usize) -> &'a [T] {
+        &self.kernel[i * self.gradient.len()..][..self.gradient.len()]
+    }
+
+    #[inline(always)]
+    fn place(&mut self, i: usize, beta: f64) {
+        let variable = &mut self.variables[i];
+        variable.beta = beta;
+        self.rise_barrier[i] = if variable.can_rise() { T::ZERO } else { T::INFINITY };
+        self.fall_barrier[i] = if variable.can_fall() { T::ZERO } else { T::INFINITY };
+    }
+
+    /// `g −= amount·(Kᵢ − Kⱼ)`, and in the same pass the next `i`.
+    #[inline(always)]
+    fn shift_and_find_riser<S: Simd>(&mut self, simd: S, i: usize, j: usize, amount: T) -> usize {
+        let width = lanes::<T, S>();
+        let load = |values: &[T]| Vector::<T, S>::from_slice(simd, values);
+        let rows = self.row(i).chunks_exact(width).zip(self.row(j).chunks_exact(width));
+        let states =
+            self.gradient.chunks_exact_mut(width).zip(self.rise_barrier.chunks_exact(width));
+        let mut best = Largest::<T, S>::new(simd);
+        for ((gradient, barrier), (k_i, k_j)) in states.zip(rows) {
+            let shifted = (load(k_j) - load(k_i)).mul_add(amount, load(gradient));
+            shifted.store_slice(gradient);
+            best.offer(shifted - load(barrier));
+        }
+        best.place()
+    }
+
+    /// The `j` to pair with `i`, and the largest `gᵢ − gⱼ`.
+    #[inline(always)]
+    fn find_faller<S: Simd>(&self, simd: S, i: usize) -> (usize, T) {
+        let width = lanes::<T, S>();
+        let load = |values: &[T]| Vector::<T, S>::from_slice(simd, values);
+        let splat = |value: T| Vector::<T, S>::splat(simd, value);
+        let (g_i, k_ii) = (splat(self.gradient[i]), splat(self.diagonal[i]));
+        let kernels = self.row(i).chunks_exact(width).zip(self.diagonal.chunks_exact(width));
+        let states = self.gradient.chunks_exact(width).zip(self.fall_barrier.chunks_exact(width));
+        let (mut best, mut widest) = (Largest::<T, S>::new(simd), splat(T::ZERO));
+        for ((gradient, barrier), (k_ij, k_jj)) in states.zip(kernels) {
+            let gap = (g_i - (load(gradient) + load(barrier))).max(T::ZERO);
+            let curvature = load(k_ij).mul_add(T::from_f64(-2.0), k_ii + load(k_jj));
+            best.offer(gap * gap / curvature.max(T::from_f64(FLAT)));
+            widest = widest.max(gap);
+        }
+        (best.place(), widest.reduce_max())
+    }
+}
+
+/// Finds where the largest value lies in a run of vectors.
+struct Largest<T: Real, S: Simd> {
+    values: Vector<T, S>,
+    /// For each lane, the number of the vector that its value came from.
+    sources: Vector<T, S>,
+    next: Vector<T, S>,
+}
+
+impl<T: Real, S: Simd> Largest<T, S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let zero = Vector::<T, S>::splat(simd, T::ZERO);
+        Self { values: zero - T::INFINITY, sources: zero, next: zero }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, values: Vector<T, S>) {
+        self.sources = values.simd_gt(self.values).select(self.next, self.sources);
+        self.values = values.max(self.values);
+        self.next += T::ONE;
+    }
+
+    #[inline(always)]
+    fn place(&self) -> usize {
+        let winners = self.values.simd_eq(self.values.reduce_max()).to_bitmask();
+        let lane = winners.trailing_zeros() as usize % lanes::<T, S>();
+        self.sources[lane].to_f64() as u32 as usize * lanes::<T, S>() + lane
+    }
+}
