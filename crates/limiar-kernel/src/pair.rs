@@ -21,13 +21,15 @@ impl<'a> Pair<'a> {
         Ok(pairs(rows_by_class.len()).map(pair).collect())
     }
 
-    /// The rows in their original order, and their targets: −1 for the first class, +1 for the second.
-    pub(crate) fn rows_and_targets(self) -> (Vec<usize>, Vec<f64>) {
-        let targeted = |rows: &'a [usize], target: f64| rows.iter().map(move |&row| (row, target));
-        let mut rows: Vec<_> =
-            targeted(self.first, -1.0).chain(targeted(self.second, 1.0)).collect();
-        rows.sort_by_key(|&(row, _)| row);
-        rows.into_iter().unzip()
+    /// The rows in their original order, and each one's weight times its target, which is −1 for
+    /// the first class and +1 for the second.
+    pub(crate) fn rows_and_signed_weights(self, examples: &Examples) -> (Vec<usize>, Vec<f64>) {
+        let mut rows = [self.first, self.second].concat();
+        rows.sort();
+        let second = examples.labels()[self.second[0]];
+        let target = |row: usize| if examples.labels()[row] == second { 1.0 } else { -1.0 };
+        let signed_weights = rows.iter().map(|&row| target(row) * examples.weight(row)).collect();
+        (rows, signed_weights)
     }
 }
 

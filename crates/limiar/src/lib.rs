@@ -12,6 +12,8 @@ pub use limiar_core as core;
 pub use limiar_core::nalgebra;
 #[cfg(feature = "eval")]
 pub use limiar_eval as eval;
+#[cfg(feature = "kernel")]
+pub use limiar_kernel as kernel;
 #[cfg(feature = "pipeline")]
 pub use registry::{AnyLearner, AnyModel};
 
@@ -20,6 +22,8 @@ pub mod prelude {
     pub use limiar_core::prelude::*;
     #[cfg(feature = "eval")]
     pub use limiar_eval::{Splitter, evaluate};
+    #[cfg(feature = "kernel")]
+    pub use limiar_kernel::{DualPerceptron, Kernel, Svm};
 
     #[cfg(feature = "pipeline")]
     pub use crate::AnyLearner;

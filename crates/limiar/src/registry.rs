@@ -17,7 +17,16 @@ pub use setting::Setting;
 /// The models of the features that are on. Model files hold these names, so they never change.
 pub static METHODS: &[Method] = &[
     // Kernels
-
+    #[cfg(feature = "kernel")]
+    Method::new::<limiar_kernel::Svm>(
+        "svm",
+        "Support vector machine: the widest margin, with a kernel",
+    ),
+    #[cfg(feature = "kernel")]
+    Method::new::<limiar_kernel::DualPerceptron>(
+        "kernel-perceptron",
+        "Dual perceptron: counts mistakes, with a kernel",
+    ),
     // Neurons and networks
 
     // Neighbours

@@ -124,8 +124,7 @@ impl Job<'_, dyn KernelFunction + '_> {
     }
 
     fn begin(&self, pair: Pair, c: f64) -> Result<Run> {
-        let (rows, mut signed_weights) = pair.rows_and_targets();
-        signed_weights.iter_mut().zip(&rows).for_each(|(y, &row)| *y *= self.examples.weight(row));
+        let (rows, signed_weights) = pair.rows_and_signed_weights(&self.examples);
         let (limits, zeros) = (limits(&signed_weights, c), vec![0.0; rows.len()]);
         let (samples, budget) = (rows.clone(), self.budget(rows.len()));
         let solver = match &self.single {

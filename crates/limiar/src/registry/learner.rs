@@ -159,7 +159,10 @@ impl Learner for AnyLearner {
             models.into_iter().map(|model| Ok(AnyModel::new(method, model?))).collect()
         };
         let plain = |one: &Self| one.calibration_seed.is_none();
-        settings.chunk_by(|a, b| a.method == b.method && plain(a) && plain(b)).flat_map(learn).collect()
+        settings
+            .chunk_by(|a, b| a.method == b.method && plain(a) && plain(b))
+            .flat_map(learn)
+            .collect()
     }
 }
 
@@ -181,6 +184,7 @@ impl fmt::Debug for AnyLearner {
 
 impl PartialEq for AnyLearner {
     fn eq(&self, other: &Self) -> bool {
-        (self.method, self.calibration_seed) == (other.method, other.calibration_seed) && self.values() == other.values()
+        (self.method, self.calibration_seed) == (other.method, other.calibration_seed)
+            && self.values() == other.values()
     }
 }

@@ -118,8 +118,7 @@ impl<'de> de::Visitor<'de> for Named {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<AnyModel, A::Error> {
         let name: String = map.next_key()?.ok_or_else(|| de::Error::invalid_length(0, &self))?;
-        let model =
-            match name.as_str() {
+        let model = match name.as_str() {
             CALIBRATED => map.next_value::<CalibratedModel<AnyModel>>()?.into(),
             name => map.next_value_seed(OfKind(Method::named(name).map_err(de::Error::custom)?))?,
         };
