@@ -39,7 +39,8 @@ fn confidence_matches_accuracy_on_new_rows() {
             accuracy += f64::from(predict::arg_max(p) == truth) / 3000.0;
         }
         assert!(accuracy > 0.84);
-        assert_close(&[confidence], &[accuracy], 0.03);
+        let standard_error = (accuracy * (1.0 - accuracy) / train.features().len() as f64).sqrt();
+        assert_close(&[confidence], &[accuracy], 3.0 * standard_error);
     }
 }
 
