@@ -40,6 +40,7 @@
 //! # Ok::<(), limiar_core::Error>(())
 //! ```
 
+mod auto;
 pub mod check;
 mod classifier;
 mod dataset;
@@ -55,6 +56,7 @@ mod progress;
 pub mod random;
 pub mod store;
 
+pub use auto::Auto;
 pub use classifier::Classifier;
 pub use dataset::Dataset;
 pub use error::{Error, Result};

@@ -21,8 +21,10 @@ mod interleaved;
 mod inverted;
 mod level;
 mod panels;
+mod prefetch;
 mod real;
 mod slices;
+mod stacked;
 mod tile;
 
 pub use aligned::Aligned;
@@ -32,11 +34,13 @@ pub use interleaved::Interleaved;
 pub use inverted::InvertedIndex;
 pub use level::{level, levels, with_level};
 pub use panels::{PANEL, Panels};
+pub use prefetch::prefetch;
 pub use real::{Real, Vector, lanes};
 pub use slices::{
     add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, subtract, widened_dot,
     widened_reduce,
 };
+pub use stacked::{STACK, add_to_stacked, stacked_products};
 pub use tile::{
     AbsoluteDifference, Combine, Dot, LargestDifference, SquaredDifference, TILE_ROWS, Tile, tile,
 };

@@ -1,0 +1,26 @@
+//! Asking for memory ahead of its use, for rows that are visited in a random order.
+
+use fearless_simd::Simd;
+
+/// Starts loading `values` into the cache, on processors that take such hints.
+#[inline(always)]
+pub fn prefetch<S: Simd, T>(simd: S, values: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        hint(sse2, values.as_ptr().cast(), size_of_val(values));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, values);
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline]
+    fn hint(_sse2: Sse2, start: *const i8, bytes: usize) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // One line more, since the values need not start on one.
+        for line in 0..=bytes / 64 {
+            _mm_prefetch::<_MM_HINT_T1>(start.wrapping_add(64 * line));
+        }
+    }
+);
