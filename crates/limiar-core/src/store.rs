@@ -4,45 +4,25 @@
 //! `{"f32": "…"}` or `{"u32": "…"}`: base64 of the little-endian values. Loading refuses NaN and
 //! infinities, and allocates no more than the file's own size suggests.
 
+mod packed;
+
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use limiar_linalg::all_finite;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use packed::{Base64, Packed};
 
 /// The longest array that is saved as a plain list.
 const LONGEST_PLAIN: usize = 1024;
 const NOT_FINITE: &str = "an array holds a NaN or an infinity";
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Packed {
-    F32(String),
-    F64(String),
-    U32(String),
-}
-
-fn encode<const N: usize>(values: impl Iterator<Item = [u8; N]>) -> String {
-    BASE64_STANDARD.encode(values.collect::<Vec<_>>().as_flattened())
-}
-
-fn decode<T, E: de::Error, const N: usize>(
-    text: &str,
-    from_bytes: impl Fn([u8; N]) -> T,
-) -> Result<Vec<T>, E> {
-    let bytes = BASE64_STANDARD.decode(text).map_err(|e| E::custom(format!("bad base64: {e}")))?;
-    match bytes.as_chunks() {
-        (values, []) => Ok(values.iter().copied().map(from_bytes).collect()),
-        _ => Err(E::custom("a packed array ends in the middle of a value")),
-    }
-}
-
 enum Array<T> {
     Plain(Vec<T>),
-    Packed(Packed),
+    Packed(Packed<'static>),
 }
 
 // `#[serde(untagged)]` would buffer the array, and hide the cause of any error.
@@ -96,11 +76,11 @@ impl Serialize for Numbers<'_> {
             Self::Single(values) if values.len() <= LONGEST_PLAIN => {
                 return serializer.collect_seq(values.iter().map(|&x| f64::from(x)));
             }
-            Self::Single(values) => Packed::F32(encode(values.iter().map(|x| x.to_le_bytes()))),
+            Self::Single(values) => Packed::F32(Base64(Cow::Borrowed(values))),
             Self::Double(values) if values.iter().all(|&x| f64::from(x as f32) == x) => {
-                Packed::F32(encode(values.iter().map(|&x| (x as f32).to_le_bytes())))
+                Packed::F32(Base64(values.iter().map(|&x| x as f32).collect()))
             }
-            Self::Double(values) => Packed::F64(encode(values.iter().map(|x| x.to_le_bytes()))),
+            Self::Double(values) => Packed::F64(Base64(Cow::Borrowed(values))),
         };
         packed.serialize(serializer)
     }
@@ -110,12 +90,8 @@ impl<'de> Deserialize<'de> for Numbers<'_> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let numbers = match Array::deserialize(deserializer)? {
             Array::Plain(values) => Self::Double(values.into()),
-            Array::Packed(Packed::F64(text)) => {
-                Self::Double(decode(&text, f64::from_le_bytes)?.into())
-            }
-            Array::Packed(Packed::F32(text)) => {
-                Self::Single(decode(&text, f32::from_le_bytes)?.into())
-            }
+            Array::Packed(Packed::F64(Base64(values))) => Self::Double(values),
+            Array::Packed(Packed::F32(Base64(values))) => Self::Single(values),
             Array::Packed(Packed::U32(_)) => {
                 return Err(de::Error::custom("expected floats, not u32"));
             }
@@ -153,14 +129,14 @@ pub mod indices {
         if narrow.len() <= LONGEST_PLAIN {
             return narrow.serialize(serializer);
         }
-        Packed::U32(encode(narrow.into_iter().map(u32::to_le_bytes))).serialize(serializer)
+        Packed::U32(Base64(narrow.into())).serialize(serializer)
     }
 
     /// Loads the indices.
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<usize>, D::Error> {
         let narrow = match Array::deserialize(deserializer)? {
             Array::Plain(values) => values,
-            Array::Packed(Packed::U32(text)) => decode(&text, u32::from_le_bytes)?,
+            Array::Packed(Packed::U32(Base64(values))) => values.into_owned(),
             Array::Packed(_) => return Err(de::Error::custom("expected u32, not floats")),
         };
         Ok(narrow.into_iter().map(|x| x as usize).collect())
