@@ -45,11 +45,21 @@ impl<T: Real> InvertedIndex<T> {
 
     /// Adds the dot product of `row` with each sample to that sample's place in `products`.
     pub fn add_products(&self, row: impl Iterator<Item = (usize, f64)>, products: &mut [T]) {
+        self.add_terms(row, products, |x, z| x * z);
+    }
+
+    /// Adds `term(x, z)` to a sample's place in `totals`, for each feature that it shares with `row`.
+    pub fn add_terms(
+        &self,
+        row: impl Iterator<Item = (usize, f64)>,
+        totals: &mut [T],
+        term: impl Fn(T, T) -> T,
+    ) {
         for (feature, x) in row {
             let (bucket, x) = (feature & self.mask, T::from_f64(x));
             for entry in &self.entries[self.starts[bucket]..self.starts[bucket + 1]] {
                 if entry.feature as usize == feature {
-                    products[entry.sample as usize] += x * entry.value;
+                    totals[entry.sample as usize] += term(x, entry.value);
                 }
             }
         }

@@ -15,8 +15,11 @@
 //! ```
 
 mod aligned;
+mod bits;
+mod bytes;
 mod deviations;
 mod exp;
+mod in_order;
 mod interleaved;
 mod inverted;
 mod level;
@@ -26,10 +29,14 @@ mod real;
 mod slices;
 mod stacked;
 mod tile;
+mod words;
 
 pub use aligned::Aligned;
+pub use bits::{BitPanels, pack_bits};
+pub use bytes::{BytePanels, ByteRow};
 pub use deviations::{add_deviations, add_squared_deviations};
 pub use exp::{exp, tanh};
+pub use in_order::{SecondSquared, combine_in_order};
 pub use interleaved::Interleaved;
 pub use inverted::InvertedIndex;
 pub use level::{level, levels, with_level};
@@ -42,5 +49,6 @@ pub use slices::{
 };
 pub use stacked::{STACK, add_to_stacked, stacked_products};
 pub use tile::{
-    AbsoluteDifference, Combine, Dot, LargestDifference, SquaredDifference, TILE_ROWS, Tile, tile,
+    AbsoluteDifference, Combine, Dot, LargestDifference, Mismatches, SquaredDifference, TILE_ROWS,
+    Tile, tile,
 };

@@ -23,6 +23,12 @@ pub trait Combine {
     fn join<T: Real>(first: T, second: T) -> T {
         first + second
     }
+
+    /// [`join`](Self::join), in each lane.
+    #[inline(always)]
+    fn join_lanes<S: Simd, V: SimdFloat<S>>(first: V, second: V) -> V {
+        first + second
+    }
 }
 
 /// `Σ xᵢzᵢ`
@@ -72,6 +78,22 @@ impl Combine for LargestDifference {
     #[inline(always)]
     fn join<T: Real>(first: T, second: T) -> T {
         if second > first { second } else { first }
+    }
+
+    #[inline(always)]
+    fn join_lanes<S: Simd, V: SimdFloat<S>>(first: V, second: V) -> V {
+        first.max(second)
+    }
+}
+
+/// `Σ [xᵢ ≠ zᵢ]`
+#[derive(Clone, Copy, Debug)]
+pub struct Mismatches;
+
+impl Combine for Mismatches {
+    #[inline(always)]
+    fn step<S: Simd, V: SimdFloat<S>>(total: V, x: V, z: V) -> V {
+        x.simd_eq(z).select(total, total + V::Element::from(1u8))
     }
 }
 
