@@ -14,6 +14,8 @@ pub use limiar_core::nalgebra;
 pub use limiar_eval as eval;
 #[cfg(feature = "kernel")]
 pub use limiar_kernel as kernel;
+#[cfg(feature = "neighbors")]
+pub use limiar_neighbors as neighbors;
 #[cfg(feature = "pipeline")]
 pub use registry::{AnyLearner, AnyModel};
 
@@ -24,6 +26,8 @@ pub mod prelude {
     pub use limiar_eval::{Splitter, evaluate};
     #[cfg(feature = "kernel")]
     pub use limiar_kernel::{DualPerceptron, Kernel, Svm};
+    #[cfg(feature = "neighbors")]
+    pub use limiar_neighbors::{Centroid, Knn, Metric, Vote};
 
     #[cfg(feature = "pipeline")]
     pub use crate::AnyLearner;

@@ -30,6 +30,27 @@ pub static METHODS: &[Method] = &[
     // Neurons and networks
 
     // Neighbours
-
+    #[cfg(feature = "neighbors")]
+    Method::new::<limiar_neighbors::Knn>("knn", "k nearest neighbours: the closest rows vote")
+        .wants(input_for_metric)
+        .costs(|data| data.rows * data.rows * data.stored / 64.0)
+        .tunes(&[
+            ("k", &["1", "3", "5", "9", "15", "25"]),
+            ("metric", &["euclidean", "manhattan"]),
+            ("vote", &["uniform", "distance"]),
+        ]),
+    #[cfg(feature = "neighbors")]
+    Method::new::<limiar_neighbors::Centroid>(
+        "centroid",
+        "Nearest centroid: the closest class centre wins",
+    )
+    .wants(input_for_metric)
+    .tunes(&[("metric", &["euclidean", "manhattan", "cosine"])]),
     // Bayes' rule
 ];
+
+/// The Hamming distance asks only whether two values are equal, so a category stays one feature.
+#[cfg(feature = "neighbors")]
+fn input_for_metric(settings: &serde_json::Value) -> Input {
+    if settings["metric"] == "hamming" { Input::Codes } else { Input::Scaled }
+}
