@@ -37,6 +37,15 @@ impl<'a, L: Ord + Clone> Dataset<'a, L> {
         Ok(Self { batch: Batch::new(rows.into_features()?, labels, classes.len())?, classes })
     }
 
+    /// Pairs each row with its label's place in `classes`, which are distinct and in ascending order.
+    pub fn numbered(rows: Features<'a>, labels: Vec<usize>, classes: Vec<L>) -> Result<Self> {
+        if !classes.is_sorted_by(|a, b| a < b) {
+            let reason = "the classes are not distinct and in ascending order".into();
+            return Err(Error::Unsuitable { reason });
+        }
+        Ok(Self { batch: Batch::new(rows, labels, classes.len())?, classes })
+    }
+
     /// Multiplies each row's weight, at first 1, by its entry. A weight of 2 counts a row twice.
     pub fn weighted(self, weights: impl IntoIterator<Item = f64>) -> Result<Self> {
         Ok(Self { batch: self.batch.weighted(weights)?, ..self })
