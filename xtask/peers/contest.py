@@ -1,7 +1,7 @@
 """What a peer is given, and what it gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,13 +21,13 @@ class Job:
     model: str
     folder: str
     width: int
-    settings: dict[str, Any]  # All of Limiar's settings, defaults included.
-    given: dict[str, list[str]]  # Those that the workload names, with a grid's several values.
-    steps: int  # The epochs that Limiar ran.
-    folds: list[int]  # For a grid, the fold of each training row.
-    limit: float  # Seconds, until some peer has finished.
-    best: float | None  # The seconds of the fastest peer so far.
     threads: int
+    given: dict[str, list[str]]  # The settings that it names, with a grid's several values.
+    settings: dict[str, Any] = field(default_factory=dict)  # All of them, defaults included.
+    folds: list[int] = field(default_factory=list)  # For a grid, the fold of each training row.
+    steps: int = 1  # The epochs that Limiar ran.
+    limit: float = 0  # Seconds, until some peer has finished.
+    best: float | None = None  # The seconds of the fastest peer so far.
 
     def file(self, name: str) -> Path:
         return Path(self.folder) / name

@@ -1,7 +1,6 @@
 """Turns Debian's unpacked data packages into the benchmark's sets: prepare.py PACKAGES SETS.
 
-A set is a folder with `train.x` and `test.x` (little-endian f32, row by row), and `train.y` and
-`test.y` (u32 class numbers).
+src/bench/sets.rs describes the files.
 """
 
 import gzip
@@ -48,6 +47,7 @@ def standardised(parts: list[Rows]) -> list[Rows]:
 
 def save(folder: Path, parts: list[Rows]) -> None:
     folder.mkdir()
+    (folder / "width").write_text(str(parts[0][0].shape[1]))
     for part, (x, y) in zip(["train", "test"], parts, strict=True):
         x.astype("<f4").tofile(folder / f"{part}.x")
         y.astype("<u4").tofile(folder / f"{part}.y")

@@ -4,6 +4,7 @@ from typing import Any
 
 import faiss
 import numpy as np
+
 from contest import Array, Entry, Job, Peer
 
 METRICS = {

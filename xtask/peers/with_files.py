@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.svm import LinearSVC
+
 import with_scikit
 from contest import Array, Entry, Job, Peer, Rows
-from sklearn.svm import LinearSVC
 
 
 def reader(library: str, job: Job) -> Entry | None:

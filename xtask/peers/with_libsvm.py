@@ -6,10 +6,11 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-from contest import Array, Entry, Job, Peer, Rows
 from liblinear import liblinearutil
 from libsvm import svm, svmutil
 from scipy.sparse import csr_matrix
+
+from contest import Array, Entry, Job, Peer, Rows
 
 KERNELS = ["linear", "polynomial", "rbf", "sigmoid"]
 

@@ -6,6 +6,7 @@ It keeps every row's decision value, so a mistake costs one kernel row and a rig
 from itertools import combinations
 
 import numpy as np
+
 from contest import Array, Entry, Job, Peer
 
 Expansion = tuple[Array, Array]  # Rows, and their coefficients: a column per pair of classes.

@@ -9,7 +9,6 @@ import joblib
 import numpy as np
 import sklearnex.neighbors
 import sklearnex.svm
-from contest import Array, Entry, Job, Peer, Rows
 from sklearn import linear_model, naive_bayes, neighbors, svm
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
@@ -17,6 +16,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neural_network import MLPClassifier
+
+from contest import Array, Entry, Job, Peer, Rows
 
 Estimator = Any
 
@@ -123,6 +124,7 @@ def grid(job: Job, estimator: Estimator) -> Entry:
 
     axes = {"C": list(map(float, job.given["c"])), "gamma": list(map(float, job.given["gamma"]))}
     folds = PredefinedSplit(job.folds)
+    estimator.set_params(break_ties=True)  # By the decision values, as Limiar does.
     search = GridSearchCV(estimator, axes, cv=folds, n_jobs=job.threads, refit=False)
     return Entry(scores)
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 import torch._dynamo  # The optimiser would import it on the clock.
+
 from contest import Array, Entry, Job, Peer
 
 
