@@ -94,6 +94,15 @@ impl<'a, L: Ord + Clone> Dataset<'a, L> {
         &self.batch
     }
 
+    /// The data with each class numbered by its place in `classes`, a model's sorted labels.
+    pub fn batch_among(&self, classes: &[L]) -> Result<Batch<'_>> {
+        let places: Vec<_> = self.classes.iter().map(|own| classes.binary_search(own)).collect();
+        if let Some(row) = self.batch.labels().iter().position(|&class| places[class].is_err()) {
+            return Err(Error::UnknownLabel { row });
+        }
+        self.batch.view().relabelled(classes.len(), |class| places[class].unwrap_or_default())
+    }
+
     /// The data with classes as numbers, if a classifier can be learned from it.
     pub fn examples(&self) -> Result<Examples<'_>> {
         Examples::new(self.batch.view())

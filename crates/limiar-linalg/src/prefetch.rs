@@ -1,16 +1,14 @@
 //! Asking for memory ahead of its use, for rows that are visited in a random order.
 
-use fearless_simd::Simd;
-
 /// Starts loading `values` into the cache, on processors that take such hints.
 #[inline(always)]
-pub fn prefetch<S: Simd, T>(simd: S, values: &[T]) {
+pub fn prefetch<T>(values: &[T]) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(sse2) = simd.level().as_sse2() {
+    if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
         hint(sse2, values.as_ptr().cast(), size_of_val(values));
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (simd, values);
+    let _ = values;
 }
 
 #[cfg(target_arch = "x86_64")]

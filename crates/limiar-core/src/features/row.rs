@@ -96,6 +96,19 @@ impl<'a> Row<'a> {
         })
     }
 
+    /// Starts loading the row into the cache, so that it is there when its turn comes.
+    #[inline]
+    pub fn prefetch(self) {
+        match self.0 {
+            Layout::Single(values) => limiar_linalg::prefetch(values),
+            Layout::Double(values) => limiar_linalg::prefetch(values),
+            Layout::Sparse { columns, values, .. } => {
+                limiar_linalg::prefetch(columns);
+                limiar_linalg::prefetch(values);
+            }
+        }
+    }
+
     /// The values as a new dense vector.
     pub fn to_vec(self) -> Vec<f64> {
         let mut values = vec![0.0; self.width()];

@@ -1,0 +1,153 @@
+//! Inputs brought to a size of about 1, `zᵢ = (xᵢ − centreᵢ)·factorᵢ`, so that one rate suits all.
+
+use std::f64::consts::FRAC_PI_2;
+
+use fearless_simd::dispatch;
+use limiar_core::{Error, Features, Moments, Result, Row, SparseRows, check, store};
+use limiar_linalg::{Real, level};
+use serde::{Deserialize, Serialize};
+
+/// The most values that centring may add to sparse rows.
+const MOST_FILLED: usize = 1 << 30;
+
+/// The change of units that gradient descent makes inside a model, which still takes raw rows.
+///
+/// A column is centred only if its mean is large beside its spread. Such a column is mostly not
+/// 0, so sparse rows stay sparse, and are treated exactly as dense ones are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scaling {
+    #[serde(with = "store::numbers")]
+    centre: Vec<f64>,
+    #[serde(with = "store::numbers")]
+    factors: Vec<f64>,
+}
+
+impl Scaling {
+    /// Divides a centred column by its deviation, and any other by the root mean square of its
+    /// values that are not 0, which leaves a rare indicator at 1.
+    pub fn fit(features: &Features, weights: Option<&[f64]>) -> Result<Self> {
+        let Moments { weight, mean: mut centre, scatter } = Moments::of(features, weights);
+        let non_zeros = weight_of_non_zeros(features, weights);
+        let mut factors = vec![1.0; centre.len()];
+        for (column, (mean, factor)) in centre.iter_mut().zip(&mut factors).enumerate() {
+            let variance = scatter[column] / weight;
+            // The irrational bound cannot tie with counted data, where rounding would decide.
+            let size = if *mean * *mean > FRAC_PI_2 * variance {
+                if variance > 0.0 { variance.sqrt() } else { mean.abs() }
+            } else {
+                let squares = scatter[column] + weight * std::mem::take(mean).powi(2);
+                if squares == 0.0 { 0.0 } else { (squares / non_zeros[column]).sqrt() }
+            };
+            if !size.is_finite() {
+                let size = |row: &usize| features.row(*row).get(column).abs();
+                let row = (0..features.len()).max_by(|a, b| size(a).total_cmp(&size(b)));
+                return Err(Error::Overflow { row: row.unwrap_or(0) });
+            }
+            if size.is_normal() {
+                *factor = size.recip();
+            }
+        }
+        Ok(Self { centre, factors })
+    }
+
+    /// Reads 0 as −1, and 1 as 1.
+    pub(crate) fn bipolar(width: usize) -> Self {
+        Self { centre: vec![0.5; width], factors: vec![2.0; width] }
+    }
+
+    /// What is subtracted from each column.
+    pub fn centre(&self) -> &[f64] {
+        &self.centre
+    }
+
+    /// What each column is then multiplied by.
+    pub fn factors(&self) -> &[f64] {
+        &self.factors
+    }
+
+    /// Checks a loaded scaling against its model's width.
+    pub fn check(&self, width: usize) -> Result<()> {
+        let fits = self.centre.len() == width && self.factors.len() == width;
+        let invertible = self.factors.iter().all(|factor| factor.is_normal());
+        check::intact(fits && invertible, "its scaling does not fit its inputs")
+    }
+
+    /// Writes a scaled row. The arithmetic is in `f64`, so an offset costs `T` no digits.
+    #[inline(always)]
+    pub fn write<T: Real>(&self, row: Row, out: &mut [T]) {
+        if let Some(values) = row.as_dense::<f32>() {
+            self.write_dense(values, out);
+        } else if let Some(values) = row.as_dense::<f64>() {
+            self.write_dense(values, out);
+        } else {
+            self.write_dense(&row.to_vec(), out);
+        }
+    }
+
+    #[inline(always)]
+    fn write_dense<T: Real, U: Real>(&self, values: &[U], out: &mut [T]) {
+        let columns = self.centre.iter().zip(&self.factors);
+        for ((out, x), (centre, factor)) in out.iter_mut().zip(values).zip(columns) {
+            *out = T::from_f64((x.to_f64() - centre) * factor);
+        }
+    }
+
+    /// The columns whose centre is not 0.
+    pub fn centred_columns(&self) -> Vec<usize> {
+        (0..self.centre.len()).filter(|&column| self.centre[column] != 0.0).collect()
+    }
+
+    /// The `(column, value)` pairs of a scaled row, in order, given the
+    /// [`centred_columns`](Self::centred_columns). Those that it leaves out are 0.
+    pub fn entries<'a>(
+        &'a self,
+        row: Row<'a>,
+        centred: &'a [usize],
+    ) -> impl Iterator<Item = (usize, f64)> + 'a {
+        let (mut stored, mut centred) = (row.non_zeros().peekable(), centred.iter().peekable());
+        std::iter::from_fn(move || {
+            let next = stored.peek().map_or(usize::MAX, |entry| entry.0);
+            let (column, x) = match centred.next_if(|&&column| column <= next) {
+                Some(&column) if column < next => (column, 0.0),
+                _ => stored.next()?,
+            };
+            Some((column, (x - self.centre[column]) * self.factors[column]))
+        })
+    }
+
+    /// A scaled, sparse copy of the rows.
+    pub(crate) fn apply(&self, features: &Features) -> Result<Features<'static>> {
+        let centred = self.centred_columns();
+        let what = "the values in centred columns of sparse rows";
+        check::size(what, &[centred.len(), features.len()], MOST_FILLED)?;
+        let mut scaled = SparseRows::new(features.width());
+        for (index, row) in features.rows().enumerate() {
+            scaled.push(self.entries(row, &centred)).map_err(|_| Error::Overflow { row: index })?;
+        }
+        Ok(scaled.into())
+    }
+}
+
+/// For each column, the summed weight of the rows where it is not 0.
+fn weight_of_non_zeros(features: &Features, weights: Option<&[f64]>) -> Vec<f64> {
+    fn add<T: Real>(totals: &mut [f64], values: &[T], weight: f64) {
+        dispatch!(level(), _simd => {
+            for (total, &x) in totals.iter_mut().zip(values) {
+                *total += if x == T::ZERO { 0.0 } else { weight };
+            }
+        });
+    }
+    let mut totals = vec![0.0; features.width()];
+    for (index, row) in features.rows().enumerate() {
+        let weight = weights.map_or(1.0, |weights| weights[index]);
+        if let Some(values) = row.as_dense::<f32>() {
+            add(&mut totals, values, weight);
+        } else if let Some(values) = row.as_dense::<f64>() {
+            add(&mut totals, values, weight);
+        } else {
+            row.non_zeros().for_each(|(column, _)| totals[column] += weight);
+        }
+    }
+    totals
+}

@@ -1,0 +1,326 @@
+//! A training run, which advances by one row or one epoch.
+
+use limiar_core::nalgebra::DMatrix;
+use limiar_core::{
+    Batch, Error, Features, LinearModel, Model, Report, Result, Stop, check, predict, random,
+};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use crate::model::neuron_count;
+use crate::pass::{Halt, Lesson, Team};
+use crate::pocket::Best;
+use crate::rate::{Rate, diverged};
+use crate::{Coding, NeuronModel, Rule, Scaling, Start, Trainer};
+
+/// The multiplications in an epoch from which a second thread pays.
+const THREADED_WORK: usize = 2_000_000;
+/// Least squares has diverged once its loss is this many times what it began with.
+const RUNAWAY: f64 = 100.0;
+/// The rows whose lengths set the automatic rate.
+const SAMPLED_ROWS: usize = 1024;
+
+/// What one row did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Visit {
+    /// Which row it was.
+    pub row: usize,
+    /// Whether it changed any neuron.
+    pub corrected: bool,
+}
+
+/// Neurons part way through training; see [`Trainer::start`].
+#[derive(Clone, Debug)]
+pub struct NeuronTraining<'a, R> {
+    settings: Trainer<R>,
+    batch: Batch<'a>,
+    scaling: Option<Scaling>,
+    /// Sparse rows are scaled once, here; dense ones as they are read.
+    scaled: Option<Batch<'a>>,
+    teams: Vec<Team>,
+    rate: Rate,
+    pocket: Option<Best>,
+    generator: random::Generator,
+    /// The rows that have weight, in this epoch's order, of which `visited` are done.
+    order: Vec<usize>,
+    visited: usize,
+    total_weight: f64,
+    rows_seen: u64,
+    runaway_loss: f64,
+    history: Vec<f64>,
+    /// The length of the history at which training must stop.
+    last_epoch: usize,
+    /// The corrections in the epochs that are over.
+    corrections: u64,
+    stop: Option<Stop>,
+}
+
+impl<'a, R: Rule> NeuronTraining<'a, R> {
+    pub(crate) fn new(
+        settings: Trainer<R>,
+        from: Option<&NeuronModel>,
+        batch: &Batch<'a>,
+    ) -> Result<Self> {
+        settings.check()?;
+        let order: Vec<usize> = (0..batch.len()).filter(|&row| batch.weight(row) > 0.0).collect();
+        if order.is_empty() {
+            return Err(Error::NoRows);
+        }
+        let mut count = neuron_count(batch.width(), batch.class_count())?;
+        if let Some(model) = from {
+            check::width(model.width(), batch.width())?;
+            check::count("classes", model.class_count(), batch.class_count())?;
+            count = model.neurons.function_count();
+        }
+        let falling = R::LEAST_SQUARES && settings.rate.given().is_none();
+        let scaling = match (settings.coding, from.and_then(|model| model.scaling.clone())) {
+            (Coding::Bipolar, _) => Some(bipolar(batch.features(), &order)?),
+            (Coding::AsGiven, _) if !falling => None,
+            (Coding::AsGiven, None) => Some(Scaling::fit(batch.features(), batch.weights())?),
+            (Coding::AsGiven, earlier) => earlier,
+        };
+        let scaled = scaling.as_ref().filter(|_| batch.features().is_sparse());
+        let scaled = scaled.map(|scaling| batch.with_features(scaling.apply(batch.features())?));
+
+        let threaded = !R::POCKET && count * batch.features().stored_count() >= THREADED_WORK;
+        let team_len = count.div_ceil(if threaded { rayon::current_num_threads() } else { 1 });
+        let team = |first: usize| {
+            Team::new(first + usize::from(count == 1), team_len.min(count - first), batch.width())
+        };
+        let history = from.map_or(Vec::new(), |model| model.history.clone());
+        let mut training = Self {
+            batch: batch.clone(),
+            scaled: scaled.transpose()?,
+            scaling,
+            teams: (0..count).step_by(team_len).map(team).collect(),
+            rate: Rate::Fixed(settings.rate.given().unwrap_or(1.0)),
+            pocket: None,
+            generator: random::generator(random::derive_seed(settings.seed, history.len())),
+            visited: 0,
+            total_weight: order.iter().map(|&row| batch.weight(row)).sum(),
+            rows_seen: from.map_or(0, |model| model.rows).saturating_add(order.len() as u64),
+            runaway_loss: f64::MAX,
+            last_epoch: history.len().saturating_add(settings.epoch_limit(order.len())),
+            order,
+            history,
+            corrections: from.map_or(0, |model| model.corrections),
+            stop: None,
+            settings,
+        };
+        training.prepare(from, falling)?;
+        Ok(training)
+    }
+
+    /// Sets the first weights, and whatever depends on them or on the scaled rows.
+    fn prepare(&mut self, from: Option<&NeuronModel>, falling: bool) -> Result<()> {
+        let width = self.batch.width();
+        let random = from.is_none() && self.settings.initial == Start::Random;
+        if let Some(model) = from {
+            self.load(&model.neurons)?;
+        } else if random {
+            for (weights, bias) in self.teams.iter_mut().flat_map(Team::neurons_mut) {
+                for weight in weights[..width].iter_mut().chain([bias]) {
+                    *weight = self.generator.random_range(-0.05..0.05);
+                }
+            }
+        }
+        if falling {
+            self.rate = Rate::falling(self.typical_squared_norm(), width, self.rows_seen);
+        } else if R::LEAST_SQUARES {
+            let mut largest_net = 0.0;
+            if from.is_some() || random {
+                let nets = predict::scores(&self.current()?, self.batch.features())?;
+                largest_net = nets.into_iter().map(f64::abs).fold(0.0, f64::max);
+            }
+            self.runaway_loss = (RUNAWAY * (1.0 + largest_net).powi(2)).min(f64::MAX);
+        }
+        if R::POCKET {
+            self.pocket = Some(Best::count(self.current()?, &self.batch)?);
+        }
+        Ok(())
+    }
+
+    /// Finishes the current epoch, or runs the next. Gives the reason once training has stopped.
+    pub fn step(&mut self) -> Result<Option<Stop>> {
+        if self.stop.is_none() {
+            self.visit(self.order.len())?;
+            self.end_epoch()?;
+        }
+        Ok(self.stop)
+    }
+
+    /// Learns from the next row alone. Gives nothing once training has stopped.
+    pub fn step_row(&mut self) -> Result<Option<Visit>> {
+        if self.stop.is_some() {
+            return Ok(None);
+        }
+        let before = self.epoch_corrections();
+        self.visit(self.visited + 1)?;
+        let row = self.order[self.visited - 1];
+        let corrected = self.epoch_corrections() > before;
+        if self.visited == self.order.len() {
+            self.end_epoch()?;
+        }
+        Ok(Some(Visit { row, corrected }))
+    }
+
+    /// Steps until training stops, and tells the data's watcher of each epoch.
+    pub fn finish(mut self) -> Result<NeuronModel> {
+        let first = self.history.len();
+        while self.stop.is_none() {
+            self.step()?;
+            self.batch.notify("epochs", self.history.len() - first, self.last_epoch - first)?;
+        }
+        self.model()
+    }
+
+    /// The model so far: the pocket's weights if there is one, and otherwise the latest.
+    pub fn model(&self) -> Result<NeuronModel> {
+        match &self.pocket {
+            Some(best) => Ok(self.describe(best.neurons.clone())),
+            None => self.latest(),
+        }
+    }
+
+    /// The weights that the rule is working on, even if the pocket holds better.
+    pub fn latest(&self) -> Result<NeuronModel> {
+        Ok(self.describe(self.current()?))
+    }
+
+    /// Learns from the rows of this epoch up to the place `end`.
+    fn visit(&mut self, end: usize) -> Result<()> {
+        if self.visited == 0 && self.settings.shuffle {
+            self.order.shuffle(&mut self.generator);
+        }
+        loop {
+            let lesson = Lesson {
+                rule: &self.settings.rule,
+                rate: self.rate,
+                batch: self.scaled.as_ref().unwrap_or(&self.batch),
+                scaling: self.scaling.as_ref(),
+                rows: &self.order[self.visited..end],
+            };
+            let halt = match &mut self.teams[..] {
+                [team] => team.learn(&lesson),
+                teams => teams.par_iter_mut().filter_map(|team| team.learn(&lesson)).min(),
+            };
+            match halt {
+                None => break,
+                Some(Halt::Record(place)) => self.visited += place,
+                Some(Halt::Overflow(place)) => return Err(self.overflow(lesson.rows[place])),
+            }
+            self.offer_to_pocket()?;
+        }
+        self.visited = end;
+        Ok(())
+    }
+
+    fn end_epoch(&mut self) -> Result<()> {
+        let corrections = self.epoch_corrections();
+        self.teams.iter_mut().for_each(|team| team.corrections = 0);
+        self.corrections = self.corrections.saturating_add(corrections);
+        self.visited = 0;
+
+        let losses = self.teams.iter_mut().flat_map(Team::take_losses);
+        let (sum, count) = losses.fold((0.0, 0.0), |(sum, count), loss| (sum + loss, count + 1.0));
+        let loss = sum / count / self.total_weight;
+        if loss.is_nan() || loss > self.runaway_loss {
+            return Err(self.diverged());
+        }
+        self.offer_to_pocket()?;
+        let pocket_error = self.pocket.as_ref().map(|best| best.error);
+        self.history.push(pocket_error.unwrap_or(loss));
+        if self.rate.settles(loss) || corrections == 0 || pocket_error == Some(0.0) {
+            self.stop = Some(Stop::Converged);
+        } else if self.history.len() >= self.last_epoch {
+            self.stop = Some(Stop::Limit);
+        }
+        Ok(())
+    }
+
+    fn offer_to_pocket(&mut self) -> Result<()> {
+        let candidate = self.pocket.is_some().then(|| self.current()).transpose()?;
+        let offer = self.pocket.as_mut().zip(candidate);
+        offer.map_or(Ok(()), |(best, candidate)| best.offer(candidate, &self.batch))
+    }
+
+    fn epoch_corrections(&self) -> u64 {
+        self.teams.iter().map(|team| team.corrections).sum()
+    }
+
+    fn diverged(&self) -> Error {
+        diverged(self.history.len() as u64 + 1)
+    }
+
+    /// Blames the rate if one was given, and otherwise the row.
+    fn overflow(&self, row: usize) -> Error {
+        if self.settings.rate.given().is_some() { self.diverged() } else { Error::Overflow { row } }
+    }
+
+    fn describe(&self, neurons: LinearModel) -> NeuronModel {
+        let report =
+            Report { steps: self.history.len() as u64, stop: self.stop.unwrap_or(Stop::Limit) };
+        NeuronModel {
+            neurons: neurons.with_report(report),
+            history: self.history.clone(),
+            corrections: self.corrections.saturating_add(self.epoch_corrections()),
+            rows: self.rows_seen,
+            scaling: self.scaling.clone(),
+        }
+    }
+
+    /// The latest weights, in the units of the raw rows.
+    fn current(&self) -> Result<LinearModel> {
+        let (weights, biases): (Vec<_>, Vec<_>) = self.teams.iter().flat_map(Team::neurons).unzip();
+        let factor = |j: usize| self.scaling.as_ref().map_or(1.0, |scaling| scaling.factors()[j]);
+        let weights =
+            DMatrix::from_fn(biases.len(), self.batch.width(), |i, j| weights[i][j] * factor(j));
+        match &self.scaling {
+            Some(scaling) => LinearModel::centred(&weights, biases, scaling.centre().to_vec()),
+            None => LinearModel::new(&weights, biases),
+        }
+        .map_err(|_| self.diverged())
+    }
+
+    /// The reverse of [`current`](Self::current).
+    fn load(&mut self, model: &LinearModel) -> Result<()> {
+        let mut biases = model.biases().to_vec();
+        if let Some(scaling) = &self.scaling {
+            model.write_values(&Features::dense(scaling.centre(), model.width())?, &mut biases);
+        }
+        let factor = |j: usize| self.scaling.as_ref().map_or(1.0, |scaling| scaling.factors()[j]);
+        for (i, (weights, bias)) in self.teams.iter_mut().flat_map(Team::neurons_mut).enumerate() {
+            for (j, (weight, raw)) in
+                weights.iter_mut().zip(model.weights().row(i).iter()).enumerate()
+            {
+                *weight = raw / factor(j);
+            }
+            *bias = biases[i];
+        }
+        Ok(())
+    }
+
+    /// The mean `‖x‖²` of a sample of the scaled rows, times the mean weight.
+    fn typical_squared_norm(&self) -> f64 {
+        let Some(scaling) = &self.scaling else { return 1.0 };
+        let centred = scaling.centred_columns();
+        let sample = self.order.iter().step_by(self.order.len().div_ceil(SAMPLED_ROWS));
+        let count = sample.len() as f64;
+        let entries =
+            sample.flat_map(|&row| scaling.entries(self.batch.features().row(row), &centred));
+        let squares: f64 = entries.map(|(_, x)| x * x).sum();
+        (1.0 + squares / count) * self.total_weight / self.order.len() as f64
+    }
+}
+
+/// The bipolar coding, once `rows` are known to be binary.
+fn bipolar(features: &Features, rows: &[usize]) -> Result<Scaling> {
+    for &row in rows {
+        if let Some((column, value)) = features.row(row).non_zeros().find(|entry| entry.1 != 1.0) {
+            let expected = "0 or 1, when `coding` is `bipolar`".into();
+            return Err(Error::Value { row, column, value, expected });
+        }
+    }
+    Ok(Scaling::bipolar(features.width()))
+}
