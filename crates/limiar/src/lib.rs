@@ -16,6 +16,8 @@ pub use limiar_eval as eval;
 pub use limiar_kernel as kernel;
 #[cfg(feature = "neighbors")]
 pub use limiar_neighbors as neighbors;
+#[cfg(feature = "neuron")]
+pub use limiar_neuron as neuron;
 #[cfg(feature = "pipeline")]
 pub use registry::{AnyLearner, AnyModel};
 
@@ -28,6 +30,8 @@ pub mod prelude {
     pub use limiar_kernel::{DualPerceptron, Kernel, Svm};
     #[cfg(feature = "neighbors")]
     pub use limiar_neighbors::{Centroid, Knn, Metric, Vote};
+    #[cfg(feature = "neuron")]
+    pub use limiar_neuron::{Activation, Adaline, Neuron, Perceptron, Pocket};
 
     #[cfg(feature = "pipeline")]
     pub use crate::AnyLearner;

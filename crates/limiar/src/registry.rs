@@ -28,7 +28,14 @@ pub static METHODS: &[Method] = &[
         "Dual perceptron: counts mistakes, with a kernel",
     ),
     // Neurons and networks
-
+    #[cfg(feature = "neuron")]
+    Method::new::<limiar_neuron::Perceptron>("perceptron", "Perceptron: corrects each mistake")
+        .tunes(&[("epochs", &["5", "20", "100"])]),
+    #[cfg(feature = "neuron")]
+    Method::new::<limiar_neuron::Pocket>("pocket", "Pocket: the perceptron's best weights")
+        .tunes(&[("epochs", &["5", "20", "100"])]),
+    #[cfg(feature = "neuron")]
+    Method::new::<limiar_neuron::Adaline>("adaline", "ADALINE: least squares by the delta rule"),
     // Neighbours
     #[cfg(feature = "neighbors")]
     Method::new::<limiar_neighbors::Knn>("knn", "k nearest neighbours: the closest rows vote")
