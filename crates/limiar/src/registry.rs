@@ -12,7 +12,7 @@ pub use learner::AnyLearner;
 pub use method::{Grid, Input, Method};
 pub use model::AnyModel;
 pub use profile::Profile;
-pub use setting::Setting;
+pub use setting::{Setting, as_text};
 
 /// The models of the features that are on. Model files hold these names, so they never change.
 pub static METHODS: &[Method] = &[

@@ -1,6 +1,6 @@
 //! The settings of any registered model, behind one type.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::model::ErasedModel;
 use super::setting::{as_text, readings};
-use super::{AnyModel, Input, METHODS, Method, names};
+use super::{AnyModel, Input, Method, names};
 use crate::{Error, Result};
 
 type Learned = limiar_core::Result<Arc<dyn ErasedModel>>;
@@ -66,12 +66,7 @@ impl AnyLearner {
     where
         S: Learner<Model: Serialize> + Clone + Send + Serialize + 'static,
     {
-        let method = METHODS.iter().find(|method| (method.settings_type)() == TypeId::of::<S>());
-        let method = method.ok_or_else(|| Error::UnknownModel {
-            name: type_name::<S>().into(),
-            hint: "only the registered types can be chosen at run time".into(),
-        })?;
-        Ok(Self::new(method, Arc::new(settings)))
+        Ok(Self::new(Method::of::<S>()?, Arc::new(settings)))
     }
 
     /// Changes one parameter to the value that `text` spells: a number, a word, or a list of

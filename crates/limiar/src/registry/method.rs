@@ -1,6 +1,6 @@
 //! One row of the registry.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::fmt;
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ pub struct Method {
     work: fn(&Profile) -> f64,
     schema: fn() -> Schema,
     pub(super) input: fn(&Value) -> Input,
-    pub(super) settings_type: fn() -> TypeId,
+    settings_type: fn() -> TypeId,
     pub(super) default: fn() -> Arc<dyn ErasedLearner>,
     pub(super) parse: fn(&Value) -> serde_json::Result<Arc<dyn ErasedLearner>>,
     pub(super) load: Loader,
@@ -108,6 +108,19 @@ impl Method {
             name: name.into(),
             hint: names::hint(name, METHODS.iter().map(Self::name)),
         })
+    }
+
+    /// The registered method whose settings are `S`.
+    pub(super) fn of<S: 'static>() -> Result<&'static Self> {
+        METHODS.iter().find(|method| method.is::<S>()).ok_or_else(|| Error::UnknownModel {
+            name: type_name::<S>().into(),
+            hint: "only the registered types can be chosen at run time".into(),
+        })
+    }
+
+    /// Whether its settings are `S`.
+    pub fn is<S: 'static>(&self) -> bool {
+        (self.settings_type)() == TypeId::of::<S>()
     }
 
     /// Its name in the program and in model files.

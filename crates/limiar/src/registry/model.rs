@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use limiar_core::{Features, Model, Pairwise, Probabilistic, Report, Result};
+use limiar_core::{Features, Learner, Model, Pairwise, Probabilistic, Report, Result};
 use limiar_eval::CalibratedModel;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -30,6 +30,11 @@ pub struct AnyModel {
 impl AnyModel {
     pub(super) fn new(method: &'static Method, model: Arc<dyn ErasedModel>) -> Self {
         Self { method, model }
+    }
+
+    /// A model of the kind that the registered settings `S` give.
+    pub fn of<S: Learner<Model: Serialize> + 'static>(model: S::Model) -> crate::Result<Self> {
+        Ok(Self::new(Method::of::<S>()?, Arc::new(model)))
     }
 
     /// Its row of the registry.

@@ -2,8 +2,6 @@
 
 use serde_json::Value;
 
-use super::names;
-
 /// One parameter of a model.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -52,10 +50,10 @@ impl Setting {
         if self.kinds.contains(&TEXT) || self.takes().is_empty() {
             return refusal.to_string();
         }
-        match names::nearest(text, self.words.iter().map(String::as_str)) {
-            Some(word) => format!("did you mean `{word}`? It takes {}", self.takes()),
-            None => format!("it takes {}", self.takes()),
-        }
+        let nearest = limiar_data::nearest(text, self.words.iter().map(String::as_str));
+        let nearest = nearest.filter(|_| self.words.len() > 1 && number(text).is_none());
+        let nearest = nearest.map(|word| format!("; the nearest is `{word}`")).unwrap_or_default();
+        format!("it takes {}{nearest}", self.takes())
     }
 
     fn collect_choices(&mut self, schema: &Value) {
@@ -86,8 +84,8 @@ impl Setting {
 const TEXT: &str = "text";
 const NONE: &str = "none";
 
-/// A value as a user would write it.
-pub(super) fn as_text(value: &Value) -> String {
+/// A parameter's value as a user would write it.
+pub fn as_text(value: &Value) -> String {
     match value {
         Value::Null => NONE.into(),
         Value::String(text) => text.clone(),

@@ -1,0 +1,38 @@
+//! The subcommands, one to a file.
+
+mod completions;
+mod evaluate;
+mod export;
+mod inspect;
+mod models;
+mod predict;
+mod train;
+
+use anyhow::Result;
+
+use crate::console::Console;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Train(train::Train),
+    Predict(predict::Predict),
+    Evaluate(evaluate::Evaluate),
+    Inspect(inspect::Inspect),
+    Export(export::Export),
+    Models(models::Models),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        match self {
+            Self::Train(command) => command.run(console),
+            Self::Predict(command) => command.run(console),
+            Self::Evaluate(command) => command.run(console),
+            Self::Inspect(command) => command.run(console),
+            Self::Export(command) => command.run(console),
+            Self::Models(command) => command.run(console),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}

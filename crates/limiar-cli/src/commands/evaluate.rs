@@ -1,0 +1,104 @@
+//! `limiar evaluate`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use limiar::Pipeline;
+use limiar::data::{Label, Rows, Stream, input};
+use limiar::eval::{Answers, Evaluation};
+
+use crate::console::Console;
+use crate::options::Data;
+use crate::scores;
+use crate::stopwatch::Stopwatch;
+use crate::text::{counted, listed};
+
+const EXAMPLES: &str = "\
+Examples:
+  limiar evaluate iris.model test.csv
+  limiar evaluate iris.model test.csv --json";
+
+/// Score a model on labelled rows that it was not trained on
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Evaluate {
+    /// The model file
+    model: PathBuf,
+
+    #[command(flatten)]
+    data: Data,
+}
+
+impl Evaluate {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let mut watch = Stopwatch::start();
+        let pipeline = Pipeline::load(&self.model)?;
+        watch.lap("load");
+        let evaluation = self.score(&pipeline, &mut watch, console);
+        let evaluation = evaluation.map_err(|error| self.data.blame(error))?;
+        if !evaluation.unseen().is_empty() {
+            let unseen = listed(evaluation.unseen().iter(), 8);
+            console.notice(format!("Labels that the model never saw count as wrong: {unseen}."));
+        }
+        let json = || {
+            let mut json = scores::to_json(&evaluation);
+            watch.lap("predict");
+            json["seconds"] = watch.to_json();
+            json
+        };
+        console.result(json, || scores::describe(&evaluation))
+    }
+
+    fn score(
+        &self,
+        pipeline: &Pipeline,
+        watch: &mut Stopwatch,
+        console: &Console,
+    ) -> limiar::Result<Evaluation<Label>> {
+        let file = input(self.data.path())?;
+        let mut stream = Stream::labelled(file, pipeline.encoder(), &self.data.options())?;
+        let (mut evaluation, mut count) = (Evaluation::new(pipeline.classes()), 0);
+        let bar = console.progress("evaluating");
+        let mut unlabelled = 0;
+        for rows in &mut stream {
+            let rows = rows?;
+            watch.lap("read");
+            let added = add(&mut evaluation, pipeline, &rows);
+            unlabelled += added.map_err(|error| pipeline.locate(error, rows.lines()))?;
+            count += rows.features().len();
+            bar.count(count, "rows");
+            watch.lap("predict");
+        }
+        drop(bar);
+        stream.notices().iter().for_each(|notice| console.notice(notice));
+        if unlabelled > 0 {
+            console.notice(format!("Left out {} with no label.", counted(unlabelled, "row")));
+        }
+        if evaluation.total() == 0.0 {
+            let problem = "there is no row to score, with a label and a weight above 0".into();
+            return Err(limiar::data::Error::Data { problem }.into());
+        }
+        Ok(evaluation)
+    }
+}
+
+/// Scores the rows that have a label, and gives the number that have none.
+fn add(
+    evaluation: &mut Evaluation<Label>,
+    pipeline: &Pipeline,
+    rows: &Rows,
+) -> limiar::core::Result<usize> {
+    let all = rows.features();
+    let labelled: Vec<usize> = (0..all.len()).filter(|&row| rows.label(row).is_some()).collect();
+    let features = if labelled.len() == all.len() { all.view() } else { all.select(&labelled) };
+    let answers = Answers::of(pipeline.model(), &features);
+    let answers = answers.map_err(|error| error.map_row(|row| labelled[row]))?;
+    let weights: Option<Vec<f64>> =
+        rows.weights().map(|all| labelled.iter().map(|&row| all[row]).collect());
+    evaluation.add(
+        &answers,
+        labelled.iter().filter_map(|&row| rows.label(row)),
+        weights.as_deref(),
+    )?;
+    Ok(all.len() - labelled.len())
+}
