@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Examples, Features, Learner, Model, Pairwise, Report, Result, check, predict};
 
 /// The most classes that are set one against one, which takes a model for every pair.
-pub const MAX_PAIRED_CLASSES: usize = 2_000;
+pub const MAX_PAIRED_CLASSES: usize = 1_000;
 
 /// The pairs of classes, in the order of their decision values: (0, 1), (0, 2), …, (1, 2), …
 pub fn pairs(class_count: usize) -> impl Iterator<Item = (usize, usize)> + Clone {

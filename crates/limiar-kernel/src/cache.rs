@@ -7,6 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 static HELD: AtomicUsize = AtomicUsize::new(0);
 
 const ABSENT: u32 = u32::MAX;
+/// What it costs, in multiplications, to read a kept value, and to write one to fresh memory.
+const READ_WORK: usize = 40;
+const WRITE_WORK: usize = 250;
 
 pub(crate) const DEFAULT_MEGABYTES: f64 = 512.0;
 
@@ -19,6 +22,10 @@ pub(crate) struct Cache {
     slot_of: Vec<u32>,
     slots: Vec<Slot>,
     clock: u64,
+    /// Until the first row is admitted: which were asked for, how often in all, and how many differ.
+    was_requested: Vec<bool>,
+    requests: usize,
+    distinct: usize,
     row_bytes: usize,
     budget: usize,
 }
@@ -30,7 +37,16 @@ struct Slot {
 
 impl Cache {
     pub(crate) fn new(rows: usize, row_bytes: usize, budget: usize) -> Self {
-        Self { slot_of: vec![ABSENT; rows], slots: Vec::new(), clock: 0, row_bytes, budget }
+        Self {
+            slot_of: vec![ABSENT; rows],
+            slots: Vec::new(),
+            clock: 0,
+            was_requested: vec![false; rows],
+            requests: 0,
+            distinct: 0,
+            row_bytes,
+            budget,
+        }
     }
 
     /// The most slots that there can ever be.
@@ -43,14 +59,18 @@ impl Cache {
         HELD.load(Ordering::Relaxed) > self.budget / 4 * 3
     }
 
-    /// The slot of a row that has been admitted.
-    pub(crate) fn slot(&self, row: usize) -> u32 {
-        self.slot_of[row]
+    /// Where a row is kept, if it is.
+    pub(crate) fn slot(&self, row: usize) -> Option<usize> {
+        (self.slot_of[row] != ABSENT).then_some(self.slot_of[row] as usize)
     }
 
     /// Gives each of `rows` a slot, and returns those whose slots are still to be filled, with new
-    /// slots in ascending order. If they cannot all be held at once, it admits none.
-    pub(crate) fn admit(&mut self, rows: &[usize]) -> Option<Vec<usize>> {
+    /// slots in ascending order. It admits none if they cannot all be held at once, or are so
+    /// cheap at `work_per_value` that keeping them would not pay.
+    pub(crate) fn admit(&mut self, rows: &[usize], work_per_value: usize) -> Option<Vec<usize>> {
+        if self.slots.is_empty() && !self.starts_to_pay(rows, work_per_value) {
+            return None;
+        }
         self.clock += 1;
         let mut missing = Vec::new();
         for &row in rows {
@@ -82,6 +102,16 @@ impl Cache {
     pub(crate) fn clear(&mut self) {
         HELD.fetch_sub(self.slots.len() * self.row_bytes, Ordering::Relaxed);
         self.slots.drain(..).for_each(|slot| self.slot_of[slot.row] = ABSENT);
+    }
+
+    /// Whether the rows asked for so far would have been cheaper to keep than to compute each time.
+    fn starts_to_pay(&mut self, rows: &[usize], work_per_value: usize) -> bool {
+        self.requests += rows.len();
+        for &row in rows {
+            self.distinct += usize::from(!self.was_requested[row]);
+            self.was_requested[row] = true;
+        }
+        self.requests * work_per_value.saturating_sub(READ_WORK) > self.distinct * WRITE_WORK
     }
 
     /// Takes as many new slots from the budget as it allows, from `least` to `most`.

@@ -3,7 +3,9 @@
 //! Each kernel value is computed once, however many machines use it. The sums run in `f32` where
 //! its noise is small; a decision within that noise of 0 is redone in `f64`, so its sign stands.
 
-use limiar_core::{Features, Result, SparseRows};
+use std::collections::BTreeMap;
+
+use limiar_core::{Features, Result, check};
 use limiar_linalg::{Aligned, Real, add_weighted_rows, dot};
 use rayon::prelude::*;
 
@@ -189,20 +191,22 @@ fn unseen_factor(kernel: &dyn KernelFunction, rows: &Features, row: usize) -> f6
 
 /// Each machine's `w`, which with the linear kernel stands for all its support vectors.
 fn normals(support: &Features, machines: &[Machine]) -> Result<Features<'static>> {
-    let weights = machines.iter().map(|machine| machine.weights(support));
-    if support.is_sparse() || support.is_empty() {
-        let mut normals = SparseRows::new(support.width());
-        weights
-            .into_iter()
-            .try_for_each(|weights| normals.push(weights.into_iter().enumerate()))?;
-        return Ok(normals.into());
+    if !support.is_sparse() && !support.is_empty() {
+        check::size("the weights of all the pairs", &[machines.len(), support.width()], 1 << 27)?;
+        let weights = machines.iter().flat_map(|machine| machine.weights(support));
+        return Features::dense(weights.collect::<Vec<_>>(), support.width());
     }
-    limiar_core::check::size(
-        "the weights of all the pairs",
-        &[machines.len(), support.width()],
-        1 << 29,
-    )?;
-    Features::dense(weights.flatten().collect::<Vec<_>>(), support.width())
+    let normal = |machine: &Machine| {
+        let mut weights = BTreeMap::new();
+        for (i, beta) in machine.terms() {
+            support
+                .row(i)
+                .non_zeros()
+                .for_each(|(at, x)| *weights.entry(at).or_insert(0.0) += beta * x);
+        }
+        weights
+    };
+    Features::sparse(machines.iter().map(normal), support.width())
 }
 
 /// `‖w‖² = Σᵢ Σⱼ βᵢβⱼ K(xᵢ, xⱼ)` for each machine, in `f64`.

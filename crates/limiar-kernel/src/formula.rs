@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use limiar_core::Row;
-use limiar_linalg::{Real, Vector, exp, map_in_place, tanh};
+use limiar_linalg::{Real, Vector, exp, lanes, map_in_place, tanh};
 
 /// A standard kernel with all its numbers settled.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,5 +84,26 @@ pub(crate) fn apply<S: Simd, T: Real>(simd: S, formula: Formula, values: &mut [T
             #[inline(always)]
             |product: Vector<T, S>| tanh::<T, S>(simd, product.mul_add(gamma, T::from_f64(coef0))),
         ),
+    }
+}
+
+/// Turns rows of dot products into RBF values, by `‖x − z‖² = ‖x‖² + ‖z‖² − 2x·z`.
+#[simd]
+pub(crate) fn rbf_from_products<S: Simd, T: Real>(
+    simd: S,
+    gamma: f64,
+    row_norms: impl Iterator<Item = T>,
+    column_norms: &[T],
+    values: &mut [T],
+) {
+    let width = lanes::<T, S>();
+    for (row_norm, values) in row_norms.zip(values.chunks_exact_mut(column_norms.len())) {
+        for (values, norms) in values.chunks_exact_mut(width).zip(column_norms.chunks_exact(width))
+        {
+            let norms = Vector::<T, S>::from_slice(simd, norms) + row_norm;
+            let distance =
+                Vector::<T, S>::from_slice(simd, values).mul_add(T::from_f64(-2.0), norms);
+            exp::<T, S>(simd, distance * T::from_f64(-gamma)).store_slice(values);
+        }
     }
 }

@@ -9,7 +9,8 @@ use limiar_linalg::{
 };
 use rayon::prelude::*;
 
-use crate::{Formula, KernelFunction, formula};
+use crate::formula::{apply, rbf_from_products};
+use crate::{Formula, KernelFunction};
 
 /// Up to this many features, differences cost little more than dot products, and never cancel.
 const NARROW: usize = 20;
@@ -150,7 +151,7 @@ impl<T: Real> Gram<'_, T> {
     /// Writes the kernel of each of `rows` with each of `columns`, a row of `stride` at a time.
     /// It is fastest when the rows that [`needs_differences`](Self::needs_differences) lie together.
     pub(crate) fn write(&self, rows: &[usize], columns: &Columns<T>, out: &mut [T]) {
-        let mut out = out;
+        let mut out = &mut out[..rows.len() * columns.stride()];
         for run in rows.chunk_by(|&a, &b| self.needs_differences(a) == self.needs_differences(b)) {
             let (block, rest) = out.split_at_mut(run.len() * columns.stride());
             self.write_run(run, columns, block);
@@ -182,6 +183,11 @@ impl<T: Real> Gram<'_, T> {
         }
     }
 
+    /// Whether a value costs several times more to compute than to fetch from memory.
+    pub(crate) fn is_costly(&self) -> bool {
+        self.work_per_value() >= 160
+    }
+
     /// One value, in `f64` and from the original samples.
     pub(crate) fn exact(&self, row: usize, column: usize) -> f64 {
         self.kernel.value(self.rows.features.row(row), self.columns.features.row(column))
@@ -210,7 +216,12 @@ impl<T: Real> Gram<'_, T> {
 
     /// The largest [`magnitude`](Self::magnitude) among some of the rows.
     pub(crate) fn largest_magnitude(&self, rows: &[usize]) -> f64 {
-        rows.iter().map(|&row| self.magnitude(self.rows, row)).fold(0.0, f64::max)
+        let Some(formula) = self.kernel.formula() else {
+            return rows.iter().map(|&row| self.magnitude(self.rows, row)).fold(0.0, f64::max);
+        };
+        formula.magnitude(
+            rows.iter().map(|&row| self.rows.squared_norms[row].to_f64()).fold(0.0, f64::max),
+        )
     }
 
     fn write_run(&self, rows: &[usize], columns: &Columns<T>, out: &mut [T]) {
@@ -242,16 +253,12 @@ impl<T: Real> Gram<'_, T> {
                 return;
             }
         };
-        dispatch!(level(), simd => {
-            if matches!(formula, Formula::Rbf { .. }) && !differences {
-                for (&row, out) in rows.iter().zip(out.chunks_exact_mut(columns.stride())) {
-                    let row_norm = self.rows.squared_norms[row];
-                    for (value, &norm) in out.iter_mut().zip(&columns.squared_norms) {
-                        *value = (row_norm + norm) - (*value + *value);
-                    }
-                }
+        match formula {
+            Formula::Rbf { gamma } if !differences => {
+                let row_norms = rows.iter().map(|&row| self.rows.squared_norms[row]);
+                dispatch!(level(), simd => rbf_from_products(simd, gamma, row_norms, &columns.squared_norms, out));
             }
-            formula::apply(simd, formula, out);
-        });
+            _ => dispatch!(level(), simd => apply(simd, formula, out)),
+        }
     }
 }

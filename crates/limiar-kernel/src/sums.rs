@@ -96,22 +96,52 @@ impl<T: Real> Sums<T> {
         }
         changes.sort_by_key(|&(place, _)| gram.needs_differences(self.samples[place]));
         changes.chunks(BATCH).for_each(|changes| self.add(gram, changes));
-        if !all_finite(self.values()) {
-            let reason = "the kernel's values overflow or are NaN; scale the features, or lower gamma or degree";
-            return Err(Error::Unsuitable { reason: reason.into() });
-        }
+        check_finite(self.values())?;
         Ok(changes.len())
+    }
+
+    /// Writes the kernel matrix of the samples at `places`, each row padded to whole panels.
+    pub(crate) fn write_block(&self, gram: Gram<T>, places: &[usize], block: &mut [T]) {
+        let stride = places.len().next_multiple_of(PANEL);
+        let samples: Vec<usize> = places.iter().map(|&place| self.samples[place]).collect();
+        // Picking values out of a cached row is worthwhile only when they are slow to compute.
+        let slot = |row: usize| self.cache.slot(places[row]).filter(|_| gram.is_costly());
+        let missing: Vec<usize> = (0..places.len()).filter(|&row| slot(row).is_none()).collect();
+        if !missing.is_empty() {
+            let rows: Vec<usize> = missing.iter().map(|&row| samples[row]).collect();
+            gram.write(&rows, &gram.columns.columns(gram.route, &samples), block);
+        }
+        if missing.len() == places.len() {
+            return;
+        }
+        for (from, &to) in missing.iter().enumerate().rev() {
+            block.copy_within(from * stride..(from + 1) * stride, to * stride);
+        }
+        let width = self.slabs[0].columns.stride();
+        let locate = |&place: &usize| {
+            let slab = &self.slabs[place / width];
+            (&slab.kept[place % width..], slab.columns.stride())
+        };
+        let sources: Vec<(&[T], usize)> = places.iter().map(locate).collect();
+        for (row, values) in block.chunks_exact_mut(stride).take(places.len()).enumerate() {
+            if let Some(slot) = slot(row) {
+                values
+                    .iter_mut()
+                    .zip(&sources)
+                    .for_each(|(value, (kept, step))| *value = kept[slot * step]);
+            }
+        }
     }
 
     /// Cached or not, the same values are added in the same order.
     fn add(&mut self, gram: Gram<T>, changes: &[(usize, T)]) {
         let places: Vec<usize> = changes.iter().map(|&(place, _)| place).collect();
-        let admitted = self.cache.admit(&places);
+        let admitted = self.cache.admit(&places, gram.work_per_value());
         let (cache, is_cached) = (&self.cache, admitted.is_some());
         let to_compute = admitted.unwrap_or(places);
         let rows: Vec<usize> = to_compute.iter().map(|&place| self.samples[place]).collect();
         let term = |(index, &(place, change)): (usize, &(usize, T))| {
-            (if is_cached { cache.slot(place) } else { (index % GROUP) as u32 }, change)
+            (cache.slot(place).filter(|_| is_cached).unwrap_or(index % GROUP) as u32, change)
         };
         let terms: Vec<(u32, T)> = changes.iter().enumerate().map(term).collect();
 
@@ -122,7 +152,7 @@ impl<T: Real> Sums<T> {
                 let span = group * GROUP..group * GROUP + rows.len();
                 if is_cached {
                     for (&place, row) in to_compute[span].iter().zip(scratch.chunks(stride)) {
-                        slab.keep(row, cache.slot(place) as usize, cache.most_slots());
+                        slab.keep(row, place, cache);
                     }
                 } else {
                     add_weighted_rows(sums, &terms[span], scratch);
@@ -141,13 +171,25 @@ impl<T: Real> Sums<T> {
     }
 }
 
+pub(crate) fn check_finite<T: Real>(kernel_values: &[T]) -> Result<()> {
+    let reason =
+        "the kernel's values overflow or are NaN; scale the features, or lower gamma or degree";
+    if all_finite(kernel_values) {
+        Ok(())
+    } else {
+        Err(Error::Unsuitable { reason: reason.into() })
+    }
+}
+
 impl<T: Real> Slab<T> {
-    fn keep(&mut self, row: &[T], slot: usize, most_slots: usize) {
+    fn keep(&mut self, row: &[T], place: usize, cache: &Cache) {
+        let slot = cache.slot(place).expect("the row was admitted");
         if let Some(kept) = self.kept.chunks_exact_mut(row.len()).nth(slot) {
             kept.copy_from_slice(row);
         } else {
             // All the room at once: untouched, it costs nothing, whereas regrowing leaves holes.
-            self.kept.reserve_exact((most_slots * row.len()).saturating_sub(self.kept.len()));
+            self.kept
+                .reserve_exact((cache.most_slots() * row.len()).saturating_sub(self.kept.len()));
             self.kept.extend_from_slice(row);
         }
     }

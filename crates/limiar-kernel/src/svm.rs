@@ -15,6 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Gamma, Kernel, KernelFunction, KernelModel};
+
 use training::Job;
 pub use training::SvmTraining;
 

@@ -39,10 +39,15 @@ pub fn exp<T: Real, S: Simd>(simd: S, x: Vector<T, S>) -> Vector<T, S> {
     let r = n.mul_add(constant::<T, S>(simd, -LN_2_HIGH), x);
     let r = n.mul_add(constant::<T, S>(simd, -LN_2_LOW), r);
 
-    let mut series = constant::<T, S>(simd, TAYLOR[degree]);
-    for &term in TAYLOR[..degree].iter().rev() {
-        series = series.mul_add(r, constant::<T, S>(simd, term));
+    // The even and odd terms are two short chains, which the processor overlaps.
+    let square = r * r;
+    let [mut even, mut odd] =
+        [constant::<T, S>(simd, TAYLOR[degree - 1]), constant::<T, S>(simd, TAYLOR[degree])];
+    for terms in TAYLOR[..degree - 1].rchunks_exact(2) {
+        even = even.mul_add(square, constant::<T, S>(simd, terms[0]));
+        odd = odd.mul_add(square, constant::<T, S>(simd, terms[1]));
     }
+    let series = odd.mul_add(r, even);
     let power = (shifted.to_bits() << T::FRACTION_BITS) + constant::<T, S>(simd, 1.0).to_bits();
     underflows.select(constant::<T, S>(simd, 0.0), series * Vector::<T, S>::from_bits(power))
 }

@@ -179,3 +179,38 @@ impl<T: Real, S: Simd> Largest<T, S> {
         self.sources[lane].to_f64() as u32 as usize * lanes::<T, S>() + lane
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+    use limiar_laws::config;
+    use limiar_laws::proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(config(32))]
+
+        #[test]
+        fn each_step_stays_feasible_and_raises_the_dual(
+            points in prop::collection::vec((-2.0..2.0f64, 0.1..3.0f64), 2..PANEL),
+        ) {
+            let value = |i: usize, j: usize| (-(points[i].0 - points[j].0).powi(2)).exp();
+            let (len, target) = (points.len(), |i: usize| [-1.0, 1.0][i % 2]);
+            let kernel: Vec<f64> = (0..len * PANEL).map(|at| value(at / PANEL, at % PANEL % len)).collect();
+            let variables = (0..len).map(|i| Variable { beta: 0.0, limit: target(i) * points[i].1 });
+            let mut set = WorkingSet::new(variables.collect(), (0..len).map(target), &kernel);
+            let mut objective = 0.0;
+            while dispatch!(limiar_linalg::level(), simd => set.optimise(simd, 1e-2, 1)) == 1 {
+                let beta = |i: usize| set.variables[i].beta;
+                prop_assert!((0..len).all(|i| (0.0..=points[i].1).contains(&(beta(i) * target(i)))));
+                prop_assert!((0..len).map(beta).sum::<f64>().abs() < 1e-12);
+                let sum = |i: usize| (0..len).map(|j| beta(j) * value(i, j)).sum::<f64>();
+                let next = (0..len).map(|i| beta(i) * (target(i) - sum(i) / 2.0)).sum();
+                prop_assert!(next > objective);
+                objective = next;
+            }
+            prop_assert!(objective > 0.0);
+        }
+    }
+}

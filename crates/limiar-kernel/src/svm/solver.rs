@@ -13,16 +13,14 @@ use limiar_linalg::{Aligned, PANEL, Real, level};
 use super::select::Violations;
 use super::smo::{Variable, WorkingSet};
 use crate::gram::Gram;
-use crate::sums::Sums;
+use crate::sums::{Sums, check_finite};
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
-}
+/// A problem of at most this many variables is a single working set.
+const SMALL: usize = 256;
+/// Steps on a small problem between two looks at whether it can shrink further.
+const SMALL_STEPS: u64 = 4_000;
+/// A working set is improved until its gap is this share of the problem's.
+const PARTIAL_GAP: f64 = 0.1;
 
 /// When a solver stops, and what it may use.
 #[derive(Clone, Copy)]
@@ -49,10 +47,32 @@ struct Problem<T: Real> {
     limits: Vec<f64>,
     /// Where its variables lie in the problem before it.
     places: Vec<usize>,
-    /// The gap at which it is solved.
-    goal: f64,
+
     /// The variables that stay in the working set, so that it does not swing between two sets.
     kept: Vec<usize>,
+    /// How many variables the last round changed.
+    changed: usize,
+}
+
+impl<T: Real> Problem<T> {
+    fn new(sums: Sums<T>, limits: Vec<f64>, places: Vec<usize>) -> Self {
+        Self { sums, limits, places, kept: Vec::new(), changed: 0 }
+    }
+
+    /// How few variables must be active for a smaller problem to pay. It starts with no cached rows.
+    fn shrinks_at(&self, gram: Gram<T>) -> usize {
+        match self.limits.len() {
+            len if len <= PANEL || (len <= SMALL && self.changed == 0) => 0,
+            len if gram.is_costly() => len / 6,
+            len => len * 11 / 20,
+        }
+    }
+
+    /// A working set costs its size squared, so it grows only while most of it gets used.
+    fn working_size(&self, gram: Gram<T>) -> usize {
+        let (least, most) = if gram.is_costly() { (96, 128) } else { (128, 384) };
+        (self.changed * 5 / 2).min(self.limits.len() / 4).next_multiple_of(PANEL).clamp(least, most)
+    }
 }
 
 impl<T: Real> Solver<T> {
@@ -64,15 +84,9 @@ impl<T: Real> Solver<T> {
         betas: &[f64],
         budget: Budget,
     ) -> Result<Self> {
-        let cache_bytes = if gram.work_per_value() >= knob("cache", 100.0) as usize {
-            budget.cache_bytes
-        } else {
-            0
-        };
-        let budget = Budget { cache_bytes, ..budget };
-        let mut sums = Sums::new(gram, samples, cache_bytes);
+        let mut sums = Sums::new(gram, samples, budget.cache_bytes);
         sums.set(gram, betas.iter().copied().enumerate())?;
-        let whole = Problem { sums, limits, places: vec![], goal: budget.tolerance, kept: vec![] };
+        let whole = Problem::new(sums, limits, Vec::new());
         let (violations, block) = (Violations::default(), Aligned::zeros(0));
         Ok(Self { problems: vec![whole], budget, steps: 0, is_stalled: false, violations, block })
     }
@@ -84,36 +98,24 @@ impl<T: Real> Solver<T> {
 
     /// Advances by one working set. Returns the reason, once there is nothing more to do.
     pub(super) fn round(&mut self, gram: Gram<T>) -> Result<Option<Stop>> {
-        let is_wide = gram.work_per_value() >= 100;
-        let whole_set = if is_wide { knob("wwhole", 256.0) } else { knob("whole", 256.0) } as usize;
         loop {
             let depth = self.problems.len() - 1;
             let problem = &mut self.problems[depth];
             self.violations.measure(problem.sums.betas(), &problem.limits, problem.sums.values());
-            let (gap, len) = (self.violations.gap(), problem.limits.len());
-            let stop = if gap < problem.goal {
+            let stop = if self.violations.gap() < self.budget.tolerance {
                 Stop::Converged
             } else if self.is_stalled {
                 Stop::Stalled
             } else if self.steps >= self.budget.steps {
                 Stop::Limit
-            } else if len > whole_set
-                && let Some(places) = self.violations.active(
-                    (len as f64
-                        * if is_wide { knob("wshrink", 0.125) } else { knob("shrink", 0.4) })
-                        as usize,
-                )
-            {
+            } else if let Some(places) = self.violations.active(problem.shrinks_at(gram)) {
                 let sums = problem.sums.subset(gram, &places, self.budget.cache_bytes);
                 let limits = places.iter().map(|&place| problem.limits[place]).collect();
-                let goal = problem.goal.max(gap * knob("sub", 0.05));
-                self.problems.push(Problem { sums, limits, places, goal, kept: vec![] });
+                self.problems.push(Problem::new(sums, limits, places));
                 continue;
-            } else if self.improve(gram, len <= whole_set, is_wide)? {
-                return Ok(None);
             } else {
-                self.is_stalled = true;
-                Stop::Stalled
+                self.improve(gram)?;
+                return Ok(None);
             };
             if depth == 0 {
                 return Ok(Some(stop));
@@ -125,26 +127,28 @@ impl<T: Real> Solver<T> {
         }
     }
 
-    /// Optimises one working set of the innermost problem, and says whether anything changed.
-    fn improve(&mut self, gram: Gram<T>, take_all: bool, is_wide: bool) -> Result<bool> {
+    /// Optimises one working set of the innermost problem.
+    fn improve(&mut self, gram: Gram<T>) -> Result<()> {
         let problem = self.problems.last_mut().expect("the whole problem is never removed");
         let Violations { top, bottom, .. } = self.violations;
-        let size = if is_wide { knob("wq", 96.0) } else { knob("q", 128.0) } as usize;
-        let (mut places, goal, most_steps) = if take_all {
-            ((0..problem.limits.len()).collect(), 0.0, 100_000)
+        let (mut places, goal, most_steps) = if problem.limits.len() <= SMALL {
+            ((0..problem.limits.len()).collect(), 0.0, SMALL_STEPS)
         } else {
+            let size = problem.working_size(gram);
+            problem.kept.truncate(size / 2);
             let mut places = self.violations.worst((size - problem.kept.len()) / 2, &problem.kept);
             places.extend(&problem.kept);
-            (places, knob("inner", 0.1) * (top - bottom), (knob("steps", 4.0) * size as f64) as u64)
+            (places, PARTIAL_GAP * (top - bottom), 4 * size as u64)
         };
         let sums = &problem.sums;
         places.sort_by_key(|&place| gram.needs_differences(sums.samples()[place]));
-        let samples: Vec<usize> = places.iter().map(|&place| sums.samples()[place]).collect();
-        let entries = samples.len() * samples.len().next_multiple_of(PANEL);
+
+        let entries = places.len() * places.len().next_multiple_of(PANEL);
         if self.block.len() < entries {
             self.block = Aligned::zeros(entries);
         }
-        gram.write(&samples, &gram.columns.columns(gram.route, &samples), &mut self.block);
+        sums.write_block(gram, &places, &mut self.block);
+        check_finite(&self.block[..entries])?;
 
         let variable = |&i: &usize| Variable { beta: sums.betas()[i], limit: problem.limits[i] };
         // Only differences of gradients matter, and near 0 they keep more digits.
@@ -152,14 +156,17 @@ impl<T: Real> Solver<T> {
             |&i: &usize| problem.limits[i].signum() - sums.values()[i] - top.midpoint(bottom);
         let variables = places.iter().map(variable).collect();
         let mut set = WorkingSet::new(variables, places.iter().map(gradient), &self.block);
-        let tolerance = goal.max(0.8 * problem.goal);
+        // A little past the goal, so that rounding does not call for another round.
+        let tolerance = goal.max(0.8 * self.budget.tolerance);
         self.steps += dispatch!(level(), simd => set.optimise(simd, tolerance, most_steps));
 
         let solved = || places.iter().copied().zip(&set.variables);
         let free = solved().filter(|(_, v)| v.can_rise() && v.can_fall());
-        problem.kept =
-            free.map(|(place, _)| place).take((size as f64 * knob("keep", 0.5)) as usize).collect();
-        Ok(problem.sums.set(gram, solved().map(|(place, variable)| (place, variable.beta)))? > 0)
+        problem.kept = free.map(|(place, _)| place).collect();
+        problem.changed =
+            problem.sums.set(gram, solved().map(|(place, variable)| (place, variable.beta)))?;
+        self.is_stalled = problem.changed == 0;
+        Ok(())
     }
 
     /// The coefficients so far.
