@@ -17,15 +17,19 @@
 mod aligned;
 mod bits;
 mod bytes;
+mod cholesky;
 mod deviations;
 mod exp;
 mod in_order;
 mod interleaved;
 mod inverted;
 mod level;
+mod logarithm;
+mod outer;
 mod panels;
 mod prefetch;
 mod real;
+mod scaled;
 mod slices;
 mod stacked;
 mod tile;
@@ -34,15 +38,19 @@ mod words;
 pub use aligned::Aligned;
 pub use bits::{BitPanels, pack_bits};
 pub use bytes::{BytePanels, ByteRow};
+pub use cholesky::Cholesky;
 pub use deviations::{add_deviations, add_squared_deviations};
 pub use exp::{exp, tanh};
 pub use in_order::{SecondSquared, combine_in_order};
 pub use interleaved::Interleaved;
 pub use inverted::InvertedIndex;
 pub use level::{level, levels, with_level};
+pub use logarithm::{log_sum_exp_columns, softmax_rows, take_logarithms};
+pub use outer::{Deviation, add_outer_products, triangle};
 pub use panels::{PANEL, Panels};
 pub use prefetch::prefetch;
 pub use real::{Real, Vector, lanes};
+pub use scaled::{ScaledCentres, Strides};
 pub use slices::{
     add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, subtract, widened_dot,
     widened_reduce,

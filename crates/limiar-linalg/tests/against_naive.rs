@@ -100,6 +100,138 @@ fn weighted_sums_of_rows() {
     on_every_level(check::<f64>);
 }
 
+fn slices(rows: &[Vec<f64>]) -> Vec<&[f64]> {
+    rows.iter().map(Vec::as_slice).collect()
+}
+
+fn naive_dot(x: &[f64], z: &[f64]) -> f64 {
+    x.iter().zip(z).map(|(x, z)| x * z).sum()
+}
+
+#[test]
+fn outer_products() {
+    fn check<T: Real>() {
+        for (count, order) in [(1, 1), (5, 3), (100, 9), (7, 33), (200, 45)] {
+            let (rows, centres) = (random_rows::<T>(count, order), random_rows::<f64>(2, order));
+            let terms: Vec<Deviation<T>> = (0..count)
+                .map(|r| (&rows[r][..], &centres[r % 2][..], (r % 3) as f64 + 0.5))
+                .collect();
+            let mut lower = vec![1.0; triangle(order)];
+            add_outer_products(&mut lower, &terms);
+            for (i, j) in (0..order).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+                let term =
+                    |&(x, c, w): &Deviation<T>| w * (x[i].to_f64() - c[i]) * (x[j].to_f64() - c[j]);
+                let wanted = 1.0 + terms.iter().map(term).sum::<f64>();
+                assert_close::<f64>(lower[triangle(i) + j], wanted, 100.0 * count as f64);
+            }
+        }
+    }
+    on_every_level(check::<f32>);
+    on_every_level(check::<f64>);
+}
+
+#[test]
+fn cholesky_undoes_a_known_product() {
+    on_every_level(|| {
+        for order in [1, 5, 6, 13, 30, 31, 67] {
+            let mut l = random_rows::<f64>(order, order);
+            for (i, row) in l.iter_mut().enumerate() {
+                row[i..].fill(0.0);
+                row[i] = 4.0 + i as f64;
+            }
+            let entries = (0..order).flat_map(|i| (0..=i).map(move |j| (i, j)));
+            let lower: Vec<f64> =
+                entries.map(|(i, j)| 2.0 * (naive_dot(&l[i], &l[j]) - f64::from(i == j))).collect();
+            let factor = Cholesky::new(&lower, 0.5, &vec![1.0; order], &vec![1e-9; order]);
+            let determinant: f64 = (0..order).map(|i| 2.0 * l[i][i].ln()).sum();
+            assert_close::<f64>(factor.log_determinant(), determinant, 1e4);
+            assert!(factor.raised().is_empty());
+
+            let z = random_rows::<f64>(35, order);
+            let times_l = |z: &Vec<f64>| l.iter().map(|row| naive_dot(row, z)).collect::<Vec<_>>();
+            let x: Vec<Vec<f64>> = z.iter().map(times_l).collect();
+            let shifted: Vec<Vec<f64>> =
+                x.iter().map(|x| x.iter().map(|x| x + 3.0).collect()).collect();
+            let (mut solved, mut lengths) = (Panels::zeros(35, order), [0.0; 2 * PANEL]);
+            let samples = Panels::from_rows(&slices(&shifted), order);
+            factor.whiten(&samples, &vec![3.0; order], &mut solved, &mut lengths);
+            for (at, y) in factor.solve(&slices(&x)).iter().enumerate() {
+                assert_close::<f64>(lengths[at], naive_dot(&z[at], &z[at]), 1e4);
+                for (i, product) in factor.multiply(&z[at]).into_iter().enumerate() {
+                    assert_close::<f64>(product, x[at][i], 1e4);
+                    assert_close::<f64>(solved.panel(at / PANEL)[i][at % PANEL], z[at][i], 1e3);
+                    let transposed = l.iter().zip(y).map(|(row, y)| row[i] * y).sum();
+                    assert_close::<f64>(transposed, z[at][i], 1e3);
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn cholesky_raises_small_pivots_and_leaves_out_what_has_no_floor() {
+    let lower = [4.0, 0.0, 0.0, 4.0, 0.0, 4.0];
+    let factor = Cholesky::new(&lower, 1.0, &[0.0; 3], &[0.25, 0.0, 0.25]);
+    assert_eq!((factor.raised(), factor.log_determinant()), (&[2][..], 0.0));
+    assert_eq!(factor.solve(&[&[4.0, 7.0, 4.25]]), [[0.0, 0.0, 1.0]]);
+}
+
+#[test]
+fn distances_to_scaled_centres() {
+    fn check<T: Real>() {
+        for (count, len, depth) in [(1, 1, 1), (19, 11, 7), (8, 3, 40)] {
+            let (rows, numbers) =
+                (random_rows::<T>(count, depth), random_rows::<f64>(2 * len, depth));
+            let centres: Vec<_> =
+                numbers.chunks(2).map(|pair| (&pair[0][..], &pair[1][..])).collect();
+            let packed = ScaledCentres::new(&centres, depth);
+            let (mut out, mut alone) = (vec![0.0; count * len], vec![0.0; len]);
+            packed.write_distances(&rows.concat(), &mut out, Strides { row: 1, centre: count });
+            for (row, x) in rows.iter().enumerate() {
+                packed.write_distances(x, &mut alone, Strides { row: len, centre: 1 });
+                for (at, (c, s)) in centres.iter().enumerate() {
+                    let wanted = (0..depth).map(|j| (s[j] * (x[j].to_f64() - c[j])).powi(2)).sum();
+                    assert_close::<f64>(alone[at], wanted, 200.0);
+                    assert_eq!(out[at * count + row], alone[at]);
+                }
+            }
+        }
+    }
+    on_every_level(check::<f32>);
+    on_every_level(check::<f64>);
+}
+
+#[test]
+fn logarithms_and_their_sums() {
+    on_every_level(|| {
+        let inputs: Vec<f64> = (-999..=999).map(|i| (f64::from(i).powi(3) * 7e-7).exp()).collect();
+        let mut logarithms = inputs.clone();
+        take_logarithms(&mut logarithms);
+        for (got, x) in logarithms.into_iter().zip(inputs) {
+            assert_close::<f64>(got, x.ln(), 6.0 * x.ln().abs());
+        }
+
+        let given = random_rows::<f64>(3, PANEL).concat();
+        let mut terms: Vec<f64> = given.iter().map(|x| x - 1000.0).collect();
+        (terms[0], terms[1], terms[PANEL + 1], terms[2 * PANEL + 1]) =
+            (f64::NAN, f64::NEG_INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
+        let mut totals = [0.0; PANEL];
+        log_sum_exp_columns(&mut terms, &mut totals);
+        assert!(!totals[0].is_finite() && !totals[1].is_finite());
+        for column in 2..PANEL {
+            let sum: f64 = given[column..].iter().step_by(PANEL).map(|x| x.exp()).sum();
+            assert_close::<f64>(totals[column], sum.ln() - 1000.0, 4e3);
+            assert_close::<f64>(terms[PANEL + column], given[PANEL + column].exp() / sum, 4e3);
+        }
+
+        let mut rows = [900.0, 900.0 + 3f64.ln(), f64::NEG_INFINITY, -900.0];
+        softmax_rows(&mut rows, 2);
+        for (got, wanted) in rows.into_iter().zip([0.25, 0.75, 0.0, 1.0]) {
+            assert_close::<f64>(got, wanted, 4e3);
+        }
+    });
+}
+
 #[test]
 fn repacking_clears_the_padding() {
     let mut panels = Panels::from_rows(&[&[1.0f32][..]; 40], 1);
