@@ -45,6 +45,8 @@ pub use limiar_kernel as kernel;
 pub use limiar_neighbors as neighbors;
 #[cfg(feature = "neuron")]
 pub use limiar_neuron as neuron;
+#[cfg(feature = "stats")]
+pub use limiar_stats as stats;
 #[cfg(feature = "pipeline")]
 pub use {
     output::OutputFile,
@@ -66,6 +68,11 @@ pub mod prelude {
     pub use limiar_neighbors::{Centroid, Knn, Metric, Vote};
     #[cfg(feature = "neuron")]
     pub use limiar_neuron::{Activation, Adaline, Neuron, Perceptron, Pocket};
+    #[cfg(feature = "stats")]
+    pub use limiar_stats::{
+        BernoulliNb, CategoricalNb, Covariance, Estimator, GaussianMixture, GaussianNb, Lda,
+        Mixture, MultinomialNb, Qda,
+    };
 
     #[cfg(feature = "pipeline")]
     pub use crate::{AnyLearner, Pipeline, Trainer};

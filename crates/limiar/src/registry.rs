@@ -54,10 +54,62 @@ pub static METHODS: &[Method] = &[
     .wants(input_for_metric)
     .tunes(&[("metric", &["euclidean", "manhattan", "cosine"])]),
     // Bayes' rule
+    #[cfg(feature = "stats")]
+    Method::new::<limiar_stats::GaussianNb>("gaussian-nb", "Naive Bayes for measurements")
+        .wants(|_| Input::Unscaled)
+        .tunes(&[("smoothing", &["0.1", "0.01", "0.3", "1"])]),
+    #[cfg(feature = "stats")]
+    Method::new::<limiar_stats::BernoulliNb>(
+        "bernoulli-nb",
+        "Naive Bayes for features that are on or off",
+    )
+    .wants(|_| Input::Unscaled)
+    .unless(|data| (!data.is_bits()).then_some("needs features that are 0 or 1"))
+    .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
+    #[cfg(feature = "stats")]
+    Method::new::<limiar_stats::MultinomialNb>("multinomial-nb", "Naive Bayes for counts")
+        .wants(|_| Input::Unscaled)
+        .unless(|data| (!data.is_counts()).then_some("needs counts"))
+        .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
+    #[cfg(feature = "stats")]
+    Method::new::<limiar_stats::CategoricalNb>("categorical-nb", "Naive Bayes for categories")
+        .wants(|_| Input::Codes)
+        .unless(|data| (!data.whole).then_some("needs categories or whole numbers"))
+        .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
+    #[cfg(feature = "stats")]
+    Method::new::<limiar_stats::Lda>(
+        "lda",
+        "Linear discriminant analysis: Gaussians with one covariance",
+    )
+    .wants(input_for_shrinkage)
+    .costs(|data| data.rows * data.width * data.width.min(data.rows))
+    .tunes(&[("shrinkage", &["0", "auto", "0.01", "0.1", "0.3", "0.6"])]),
+    #[cfg(feature = "stats")]
+    Method::new::<limiar_stats::Qda>(
+        "qda",
+        "Quadratic discriminant analysis: a Gaussian for each class",
+    )
+    .wants(input_for_shrinkage)
+    .costs(|data| data.rows * data.width * data.width.min(data.rows) * data.classes)
+    .tunes(&[("shrinkage", &["0", "auto", "0.01", "0.1", "0.3", "0.6"])]),
+    #[cfg(feature = "stats")]
+    Method::new::<limiar_stats::Mixture>(
+        "mixture",
+        "A mixture of Gaussians for each class, fitted by EM",
+    )
+    .costs(|data| 1000.0 * data.rows * data.width * data.width.min(data.rows))
+    .tunes(&[("components", &["1", "2", "4", "8"]), ("covariance", &["full", "tied", "diagonal"])]),
 ];
 
 /// The Hamming distance asks only whether two values are equal, so a category stays one feature.
 #[cfg(feature = "neighbors")]
 fn input_for_metric(settings: &serde_json::Value) -> Input {
     if settings["metric"] == "hamming" { Input::Codes } else { Input::Scaled }
+}
+
+/// The features' units matter only to shrinkage by a given amount.
+#[cfg(feature = "stats")]
+fn input_for_shrinkage(settings: &serde_json::Value) -> Input {
+    let amount = settings["shrinkage"].as_f64().unwrap_or(0.0);
+    if amount > 0.0 { Input::Scaled } else { Input::Unscaled }
 }

@@ -1,0 +1,225 @@
+//! Expectation-maximisation, a round at a time.
+//!
+//! - E: the responsibility of component `k` for a row is `rₖ = πₖN(x; μₖ, Σₖ) / p(x)`.
+//! - M: `πₖ`, `μₖ` and `Σₖ` become the share, mean and covariance of the rows, weighted by `rₖ`.
+//!
+//! Each share of the rows goes through E and straight into the sums that M needs, so the
+//! responsibilities of all the rows are never held at once.
+
+use std::ops::Range;
+
+use limiar_core::{Batch, Error, Report, Result, Stop};
+use limiar_linalg::PANEL;
+
+use super::model::Fit;
+use super::{GaussianMixture, GaussianMixtureModel, start};
+use crate::gaussian::{Floor, Group, retain};
+use crate::parallel::in_halves;
+use crate::priors::shares;
+use crate::{Covariance, GaussianStatistics, Gaussians, Statistics};
+
+/// A row with less responsibility than this is left out of a component's sums.
+const NEGLIGIBLE: f64 = 1e-10;
+/// Values in a share of the rows, which is read several times and so should stay in cache.
+const SHARE_VALUES: usize = 1 << 17;
+
+/// Rows that all have weight, and what is known of their spread.
+#[derive(Clone, Debug)]
+pub(super) struct Problem<'a> {
+    pub(super) batch: Batch<'a>,
+    pub(super) floor: Floor,
+    /// Whether even one Gaussian needs smoothing.
+    pub(super) smoothed: bool,
+}
+
+/// One run of EM.
+///
+/// ```
+/// use limiar_stats::GaussianMixture;
+///
+/// let rows = [[0.0], [1.0], [2.0], [3.0], [5.0], [6.0], [9.0]];
+/// let mut training = GaussianMixture::new().components(2).start(&rows)?;
+/// let at_first = training.model().log_likelihood();
+/// while training.step()?.is_none() {}
+/// assert!(training.model().log_likelihood() > at_first);
+/// # Ok::<(), limiar_stats::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct GaussianMixtureTraining<'a> {
+    settings: GaussianMixture,
+    problem: Problem<'a>,
+    model: GaussianMixtureModel,
+    /// Whether each covariance has been singular. It is smoothed from then on, or it would only
+    /// collapse again.
+    smoothed: Vec<bool>,
+    /// The sums for the next M step, or none once the run has ended.
+    expected: Option<GaussianStatistics>,
+}
+
+impl<'a> GaussianMixtureTraining<'a> {
+    /// Starts by giving each row wholly to the nearest of `centres`.
+    pub(super) fn at(
+        settings: &GaussianMixture,
+        problem: Problem<'a>,
+        centres: Vec<Vec<f64>>,
+    ) -> Result<Self> {
+        let groups = start::nearest(&problem.batch, centres)?;
+        let statistics =
+            GaussianStatistics::of(problem.batch.features(), &groups, settings.covariance);
+        let mut smoothed = at_first(settings, &problem, groups.len());
+        let model = maximise(settings, &problem, statistics, &mut smoothed)?;
+        let direct = model.weights().len() == 1;
+        let mut training =
+            Self { settings: settings.clone(), problem, model, smoothed, expected: None };
+        training.expect(0, direct.then_some(Stop::Direct))?;
+        Ok(training)
+    }
+
+    pub(super) fn from_model(
+        settings: &GaussianMixture,
+        problem: Problem<'a>,
+        model: GaussianMixtureModel,
+    ) -> Result<Self> {
+        let smoothed = at_first(settings, &problem, model.weights().len());
+        let mut training =
+            Self { settings: settings.clone(), problem, model, smoothed, expected: None };
+        training.expect(0, None)?;
+        Ok(training)
+    }
+
+    /// Runs one round, unless the run has ended. Gives the reason once it has.
+    pub fn step(&mut self) -> Result<Option<Stop>> {
+        if let Some(statistics) = self.expected.take() {
+            let GaussianMixture { iterations, tolerance, .. } = self.settings;
+            let (before, steps) = (self.model.fit, self.model.report().steps + 1);
+            self.problem.batch.notify("rounds", steps as usize - 1, iterations)?;
+            self.model = maximise(&self.settings, &self.problem, statistics, &mut self.smoothed)?;
+            self.expect(steps, (steps >= iterations as u64).then_some(Stop::Limit))?;
+            let fit = &mut self.model.fit;
+            if (fit.log_likelihood - before.log_likelihood).abs() < tolerance * fit.weight {
+                (fit.report.stop, self.expected) = (Stop::Converged, None);
+            }
+        }
+        Ok(self.expected.is_none().then_some(self.model.report().stop))
+    }
+
+    /// The mixture so far, with its own log-likelihood.
+    pub fn model(&self) -> &GaussianMixtureModel {
+        &self.model
+    }
+
+    /// Runs the remaining rounds.
+    pub fn finish(mut self) -> Result<GaussianMixtureModel> {
+        while self.step()?.is_none() {}
+        Ok(self.model)
+    }
+
+    /// The E step: measures the model, and gathers the next sums unless the run is to `stop`.
+    fn expect(&mut self, steps: u64, stop: Option<Stop>) -> Result<()> {
+        let (batch, kind) = (&self.problem.batch, self.settings.covariance);
+        let share_rows = match kind {
+            Covariance::Full | Covariance::Tied => (4 * batch.width()).max(2048),
+            _ if batch.features().is_sparse() => batch.width().max(2048),
+            _ => (SHARE_VALUES / batch.width()).clamp(2 * PANEL, 2048),
+        };
+        let share = |range: Range<usize>| {
+            let first = range.start;
+            let wanted = stop.is_none().then_some(kind);
+            expect_share(&self.model, batch, range, wanted)
+                .map_err(|error| error.map_row(|row| first + row))
+        };
+        let sums = in_halves(0..batch.len(), share_rows, &share, &|first, second| {
+            let (first, second) = (first?, second?);
+            let both = first.statistics.zip(second.statistics);
+            Ok(Sums {
+                log_likelihood: first.log_likelihood + second.log_likelihood,
+                weight: first.weight + second.weight,
+                statistics: both.map(|(first, second)| first.joined(&second)),
+            })
+        })?;
+        let Sums { log_likelihood, weight, statistics } = sums;
+        let report = Report { steps, stop: stop.unwrap_or(Stop::Limit) };
+        (self.model.fit, self.expected) = (Fit { log_likelihood, weight, report }, statistics);
+        Ok(())
+    }
+}
+
+/// Whether each of the covariances of `count` components starts smoothed.
+fn at_first(settings: &GaussianMixture, problem: &Problem, count: usize) -> Vec<bool> {
+    vec![problem.smoothed; if settings.covariance == Covariance::Tied { 1 } else { count }]
+}
+
+struct Sums {
+    log_likelihood: f64,
+    weight: f64,
+    statistics: Option<GaussianStatistics>,
+}
+
+fn expect_share(
+    model: &GaussianMixtureModel,
+    batch: &Batch,
+    range: Range<usize>,
+    wanted: Option<Covariance>,
+) -> Result<Sums> {
+    let rows = batch.features().slice(range.clone());
+    let (mut responsibilities, log_densities) = model.weigh_rows(&rows)?;
+    let weights = batch.weights().map(|weights| &weights[range]);
+    let (log_likelihood, weight) = match weights {
+        Some(weights) => (limiar_linalg::dot(weights, &log_densities), weights.iter().sum()),
+        None => (log_densities.iter().sum(), rows.len() as f64),
+    };
+    if !log_likelihood.is_finite() {
+        return Err(Error::Overflow { row: 0 });
+    }
+    let statistics = wanted.map(|kind| {
+        let components = responsibilities.chunks_exact_mut(rows.len().next_multiple_of(PANEL));
+        let groups: Vec<Group> =
+            components.map(|each| members(&mut each[..rows.len()], weights)).collect();
+        GaussianStatistics::of(&rows, &groups, kind)
+    });
+    Ok(Sums { log_likelihood, weight, statistics })
+}
+
+/// The rows for which a component has some responsibility, weighted by it.
+fn members<'a>(responsibilities: &'a mut [f64], weights: Option<&[f64]>) -> Group<'a> {
+    // Whether a row is kept is unpredictable, so there is no branch on it.
+    let (mut rows, mut kept) = (vec![0; responsibilities.len()], 0);
+    for (row, &responsibility) in responsibilities.iter().enumerate() {
+        rows[kept] = row;
+        kept += usize::from(responsibility > NEGLIGIBLE);
+    }
+    rows.truncate(kept);
+    if let Some(weights) = weights {
+        responsibilities.iter_mut().zip(weights).for_each(|(share, weight)| *share *= weight);
+    }
+    Group { rows, weights: Some(responsibilities) }
+}
+
+/// The M step. A component that no row belongs to is dropped.
+fn maximise(
+    settings: &GaussianMixture,
+    problem: &Problem,
+    mut statistics: GaussianStatistics,
+    smoothed: &mut Vec<bool>,
+) -> Result<GaussianMixtureModel> {
+    let alive: Vec<bool> = statistics.groups.iter().map(|group| group.weight > 0.0).collect();
+    statistics.retain(&alive);
+    retain(smoothed, &alive);
+    let weights = shares("weights", &statistics.class_weights())?;
+    let (least, ridge) =
+        (problem.floor.least(), problem.floor.ridge(settings.smoothing, weights.len()));
+    loop {
+        let mut shapes = statistics.shapes(settings.covariance, &least)?;
+        let marked = shapes.iter_mut().zip(&*smoothed).filter(|(_, smoothed)| **smoothed);
+        marked.for_each(|(shape, _)| shape.widen(&ridge));
+        let components = Gaussians::assemble(statistics.means(), shapes, least.clone());
+        let mut collapsed = false;
+        for (smoothed, &floored) in smoothed.iter_mut().zip(components.floored()) {
+            collapsed |= floored > 0 && !*smoothed;
+            *smoothed |= floored > 0;
+        }
+        if !collapsed {
+            return Ok(GaussianMixtureModel::assemble(weights, components, settings.covariance));
+        }
+    }
+}
