@@ -22,6 +22,8 @@ pub(crate) struct Expected<'a> {
     /// Whether a record is the header, if that is known from its cells.
     pub(crate) is_header: &'a dyn Fn(&[String]) -> Option<bool>,
     pub(crate) may_be_one_column: bool,
+    /// Whether lines of one cell are LIBSVM rows of zeros.
+    pub(crate) may_be_bare_labels: bool,
     /// The decimal mark of the file that the model was trained on.
     pub(crate) decimal: Option<Decimal>,
     /// The numbers of columns that would suit, if the file has no header.

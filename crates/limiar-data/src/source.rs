@@ -77,7 +77,7 @@ impl<'r> Source<'r> {
     ) -> Result<(Self, Heading)> {
         let mut text = Text::new(reader, options.encoding.as_deref())?;
         let (parser, heading) =
-            match options.format.map_or_else(|| format(&mut text, options), Ok)? {
+            match options.format.map_or_else(|| format(&mut text, options, expected), Ok)? {
                 Format::Delimited => {
                     let (delimited, heading) = Delimited::open(&mut text, options, expected)?;
                     (Parser::Delimited(delimited), heading)
@@ -146,11 +146,14 @@ impl<'r> Source<'r> {
     }
 }
 
-fn format(text: &mut Text, options: &ReadOptions) -> Result<Format> {
+fn format(text: &mut Text, options: &ReadOptions, expected: &Expected) -> Result<Format> {
     let head = text.head()?;
+    let is_bare =
+        || head.lines().all(|line| !text::trim(line).contains([' ', '\t', ',', ';', '|']));
+    let is_libsvm = || libsvm::starts(head) || (expected.may_be_bare_labels && is_bare());
     Ok(if arff::starts(head) {
         Format::Arff
-    } else if options.separator.is_none() && libsvm::starts(head) {
+    } else if options.separator.is_none() && is_libsvm() {
         Format::Libsvm
     } else {
         Format::Delimited

@@ -118,7 +118,7 @@ impl<'a> Cursor<'a> {
         let end = if self.separator == SPACES { self.after_padding(end) } else { end };
         let is_last = self.byte(end) == b'\n';
         self.line += u64::from(is_last);
-        self.at = self.text.len().min(end + 1);
+        self.at = self.text.len().min(end + usize::from(is_last || self.separator != SPACES));
         is_last
     }
 }
