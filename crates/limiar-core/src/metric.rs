@@ -15,8 +15,6 @@ use crate::{Features, Row};
 
 /// Sums of squares that lost nothing to underflow, and whose products do not overflow.
 const SAFE_SQUARES: RangeInclusive<f64> = 1e-150..=1e150;
-/// Below this width, measuring several rows side by side gains nothing.
-const WIDE: usize = 24;
 
 /// A measure of how far apart two rows are: a [`Metric`], a closure over two `&[f64]`, or your own.
 pub trait Distance: Send + Sync {
@@ -102,10 +100,9 @@ impl Metric {
     /// Writes the distance from `x` to each `chosen` one of `rows`, which are as wide as `x`.
     /// It gives the same bits as [`distance`](Distance::distance), sooner.
     pub fn write_distances(self, x: Row, rows: &Features, chosen: &[u32], out: &mut [f64]) {
-        let wide = x.width() >= WIDE && chosen.len() > 1;
         match (rows.as_dense::<f32>(), rows.as_dense::<f64>()) {
-            (Some(rows), _) if wide => self.side_by_side(&values(x), rows, chosen, out),
-            (_, Some(rows)) if wide => self.side_by_side(&values(x), rows, chosen, out),
+            (Some(rows), _) => self.side_by_side(x, rows, chosen, out),
+            (_, Some(rows)) => self.side_by_side(x, rows, chosen, out),
             _ => out.fill(f64::NAN),
         }
         for (out, &row) in out.iter_mut().zip(chosen).filter(|(out, _)| out.is_nan()) {
@@ -114,7 +111,8 @@ impl Metric {
     }
 
     /// Leaves NaN for each row that has to be measured alone.
-    fn side_by_side<T: Real>(self, x: &[f64], rows: &[T], chosen: &[u32], out: &mut [f64]) {
+    fn side_by_side<T: Real>(self, x: Row, rows: &[T], chosen: &[u32], out: &mut [f64]) {
+        let x: &[f64] = &values(x);
         match self {
             Self::Euclidean => {
                 combine_in_order::<T, SquaredDifference>(x, rows, chosen, out);

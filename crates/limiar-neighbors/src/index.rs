@@ -5,7 +5,7 @@ use std::slice::ChunksExact;
 use limiar_core::{Distance, Error, Features, IntoFeatures, Metric, Result, check, predict};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::search::{Method, Search};
+use crate::search::{Found, Method, Search};
 
 /// The most neighbours that one call gives, over all its queries.
 const MOST_RESULTS: usize = 1 << 30;
@@ -93,18 +93,18 @@ impl<M: Distance> Index<M> {
         }
         let found = predict::map_blocks(&queries, k, self.work_per_query(), |queries, out| {
             self.visit_nearest(queries, k, &mut |at, found| {
-                out[at * k..][..k].copy_from_slice(found)
+                out[at * k..][..k].copy_from_slice(found.neighbors()?); Ok(())
             })
         })?;
         Ok(Neighbors { found, k })
     }
 
-    /// Shows `visit` each query's number and its neighbours, on the calling thread.
+    /// Shows `visit` each query's number and what was found for it, on the calling thread.
     pub(crate) fn visit_nearest(
         &self,
         queries: &Features,
         k: usize,
-        visit: &mut dyn FnMut(usize, &[Neighbor]),
+        visit: &mut dyn FnMut(usize, Found) -> Result<()>,
     ) -> Result<()> {
         self.search.run(&self.rows, &self.metric, queries, k, visit)
     }
@@ -147,6 +147,9 @@ impl<'de, M: Distance + Deserialize<'de>> Deserialize<'de> for Index<M> {
 }
 
 pub(crate) fn check_k(k: usize, rows: usize) -> Result<()> {
+    if (1..=rows).contains(&k) {
+        return Ok(());
+    }
     let expected = format!("from 1 to the number of rows, which is {rows}");
-    check::parameter("k", k, (1..=rows).contains(&k), &expected)
+    Err(Error::Parameter { name: "k", value: k.to_string(), expected })
 }

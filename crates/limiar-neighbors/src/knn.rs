@@ -167,6 +167,23 @@ impl<M> KnnModel<M> {
         self.break_tie(neighbors, shares);
     }
 
+    /// Writes the shares if they follow from `candidates` alone, whatever their exact distances.
+    fn settle_early(&self, candidates: impl ExactSizeIterator<Item = usize> + Clone, shares: &mut [f64]) -> bool {
+        let count = candidates.len();
+        let classes = candidates.map(|row| self.labels[row]);
+        classes.clone().for_each(|class| shares[class] += 1.0);
+        let most = classes.clone().map(|class| shares[class] as usize).max().unwrap_or(0);
+        let leaders = classes.filter(|&class| shares[class] as usize == most).count();
+        let all_vote_alike = count == self.k && self.vote == Vote::Uniform && self.weights.is_empty();
+        let settled = most == count || (all_vote_alike && leaders == most);
+        if settled {
+            shares.iter_mut().for_each(|share| *share /= count as f64);
+        } else {
+            shares.fill(0.0);
+        }
+        settled
+    }
+
     fn break_tie(&self, neighbors: &[Neighbor], shares: &mut [f64]) {
         let class_of = |neighbor: &Neighbor| self.labels[neighbor.row];
         let most = neighbors.iter().map(|one| shares[class_of(one)]).fold(0.0, f64::max);
@@ -195,8 +212,12 @@ impl<M: Distance> Model for KnnModel<M> {
     }
 
     fn write_scores(&self, rows: &Features, scores: &mut [f64]) -> Result<()> {
-        self.index.visit_nearest(rows, self.k, &mut |row, neighbors| {
-            self.count_votes(neighbors, &mut scores[row * self.class_count..][..self.class_count]);
+        self.index.visit_nearest(rows, self.k, &mut |row, mut found| {
+            let shares = &mut scores[row * self.class_count..][..self.class_count];
+            if !found.candidates().is_some_and(|rows| self.settle_early(rows, shares)) {
+                self.count_votes(found.neighbors()?, shares);
+            }
+            Ok(())
         })
     }
 

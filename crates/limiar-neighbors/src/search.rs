@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use limiar_core::{Distance, Error, Features, Metric, Result};
 
-use crate::Neighbor;
+use crate::{Neighbor, check_distance};
 use copies::Copies;
 use shortlist::{Shortlist, Task};
 
@@ -123,34 +123,33 @@ impl Search {
         self.filter.method()
     }
 
+    /// Shows `visit` what was found for each query. The earliest query's error is returned.
     pub(crate) fn run(
         &self,
         rows: &Features,
         metric: &dyn Distance,
         queries: &Features,
         k: usize,
-        visit: &mut dyn FnMut(usize, &[Neighbor]),
+        visit: &mut dyn FnMut(usize, Found) -> Result<()>,
     ) -> Result<()> {
-        let rows = self.copies.as_ref().map_or(rows, |copies| copies.distinct());
-        // Two sparse rows are measured in the time of their non-zeros.
-        let queries = if rows.is_sparse() && !queries.is_sparse() {
-            Features::sparse(queries.rows().map(|row| row.non_zeros()), queries.width())?
-        } else {
-            queries.view()
-        };
-        let (mut with_copies, mut failure) = (Vec::new(), None);
+        let copies = self.copies.as_ref();
+        let rows = copies.map_or(rows, |copies| copies.distinct());
+        let (mut expanded, mut failure) = (Vec::new(), None);
         let at_once = NEIGHBORS_AT_ONCE.div_ceil(k);
         for first in (0..queries.len()).step_by(at_once) {
             let queries = queries.slice(first..queries.len().min(first + at_once));
+            // Two sparse rows are measured in the time of their non-zeros.
+            let queries = if rows.is_sparse() && !queries.is_sparse() {
+                Features::sparse(queries.rows().map(|row| row.non_zeros()), queries.width())?
+            } else {
+                queries
+            };
             let task = Task { rows, metric, queries: &queries, k: k.min(rows.len()) };
-            self.filter.search(&task, &mut |query, shortlist| {
-                let mut found = shortlist.finish();
-                if let Some(copies) = &self.copies {
-                    found = copies.expand(found, k, &mut with_copies);
-                }
-                match check_distances(found, first + query, metric) {
-                    Ok(()) => visit(first + query, found),
-                    Err(error) => drop(failure.get_or_insert(error)),
+            self.filter.search(&task, &mut |at, shortlist| {
+                let query = first + at;
+                let found = Found { shortlist, copies, expanded: &mut expanded, metric, query, k };
+                if let Err(error) = visit(query, found) {
+                    failure.get_or_insert(error);
                 }
             });
         }
@@ -158,8 +157,31 @@ impl Search {
     }
 }
 
-fn check_distances(found: &[Neighbor], row: usize, metric: &dyn Distance) -> Result<()> {
-    found.iter().try_for_each(|one| crate::check_distance(one.distance, row, metric))
+/// What a filter has left for one query, not yet measured.
+pub(crate) struct Found<'a, 'task> {
+    shortlist: &'a mut Shortlist<'task>,
+    copies: Option<&'a Copies>,
+    expanded: &'a mut Vec<Neighbor>,
+    metric: &'a dyn Distance,
+    query: usize,
+    k: usize,
+}
+
+impl<'a> Found<'a, '_> {
+    /// Rows, in no order, among which are the `k` nearest; if that is known without measuring.
+    pub(crate) fn candidates(&mut self) -> Option<impl ExactSizeIterator<Item = usize> + Clone> {
+        self.shortlist.candidates().filter(|_| self.copies.is_none())
+    }
+
+    /// The `k` nearest rows, in order of distance and then of row.
+    pub(crate) fn neighbors(self) -> Result<&'a [Neighbor]> {
+        let mut found = self.shortlist.finish();
+        if let Some(copies) = self.copies {
+            found = copies.expand(found, self.k, self.expanded);
+        }
+        found.iter().try_for_each(|one| check_distance(one.distance, self.query, self.metric))?;
+        Ok(found)
+    }
 }
 
 /// About `count` of the numbers below `len`, spread out with no period that data could share.

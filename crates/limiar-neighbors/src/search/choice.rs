@@ -25,6 +25,8 @@ const DENSE_ENOUGH: usize = 8;
 const NARROW: usize = 6;
 /// With more features than this a tree seldom skips enough to repay the building of it.
 const WIDE: usize = 48;
+/// Among fewer rows than this, rounding to bytes saves less than the doubtful rows cost.
+const FEW_ROWS: usize = 512;
 /// A scan that takes fewer cycles than this leaves nothing to gain.
 const CHEAP: usize = 1_000;
 /// Neighbours in a trial: the usual five, and the row itself.
@@ -50,7 +52,7 @@ fn by_trial(rows: &Features, frame: &Frame) -> Option<Built> {
     }
     let floats = Floats(frame.clone());
     let float_cost = scan::cycles(&floats, rows.len());
-    let bytes = Bytes::new(frame);
+    let bytes = Bytes::new(frame).filter(|_| rows.len() >= FEW_ROWS);
     let least_cost = bytes.as_ref().map_or(float_cost, |bytes| scan::cycles(bytes, rows.len()));
     let tried = |filter: Built| (trial(&*filter, rows, frame.metric()), filter);
 

@@ -83,12 +83,16 @@ impl Frame {
     ) -> Option<Tolerance> {
         let largest = self.place(queries.row(query), queries.surplus(query), out)?;
         let width = self.width() as f32;
-        let length = largest * if self.is_squared() { width.sqrt() } else { width };
+        // The query's length, at most, and the roundings that a sum over its features can gather.
+        let (length, roundings) = match self.metric {
+            Metric::Chebyshev => (largest, 0.0),
+            Metric::Manhattan => (largest * width, width),
+            _ => (largest * width.sqrt(), width / 2.0),
+        };
         // A row's coordinates are rounded in proportion to its length, which is at most the query's
         // length plus the distance between them.
-        let absolute =
-            2.0 * f32::EPSILON * length + UNDERFLOW + cosine_rounding(self.metric, width);
-        Some(Tolerance { scale: self.scale, relative: (width + 8.0) * f32::EPSILON, absolute })
+        let absolute = 2.0 * f32::EPSILON * length + UNDERFLOW + cosine_rounding(self.metric, width);
+        Some(Tolerance { scale: self.scale, relative: (0.6 * roundings + 8.0) * f32::EPSILON, absolute })
     }
 
     fn write<T: Real>(&self, values: &[T], factor: f64, out: &mut [f32]) -> f32 {

@@ -65,7 +65,7 @@ impl<'a> Shortlist<'a> {
             limit: NO_LIMIT,
             uppers: Vec::with_capacity(task.k),
             candidates: Vec::with_capacity(task.k + 4 * BATCH),
-            found: Vec::with_capacity(task.k + BATCH),
+            found: Vec::new(),
             measured: 0,
         }
     }
@@ -131,6 +131,14 @@ impl<'a> Shortlist<'a> {
         if self.candidates.len() >= 2 * k + WAITING {
             self.make_room();
         }
+    }
+
+    /// The rows that are still in the running, unless some had to be measured on the way.
+    pub(super) fn candidates(&mut self) -> Option<impl ExactSizeIterator<Item = usize> + Clone> {
+        self.select_uppers();
+        self.drop_distant();
+        let complete = self.is_open() && self.found.is_empty();
+        complete.then(|| self.candidates.iter().map(|&(_, row)| row as usize))
     }
 
     /// The nearest rows, in order of distance and then of row.
