@@ -30,10 +30,11 @@ impl BitPanels {
 
 #[simd]
 fn count_with<S: Simd>(simd: S, panels: &WordPanels, rows: &[Vec<u32>], out: &mut [f32]) {
-    panels.combine::<S, DifferingBits>(
+    panels.combine::<S, DifferingBits, _>(
         simd,
         rows.len(),
         |r| &rows[r],
+        |_| (),
         #[inline(always)]
         |_, _, counts| counts.cast_signed().to_float(),
         out,

@@ -91,16 +91,19 @@ fn squared_distances_with<S: Simd>(
         let row = &rows[r.min(rows.len() - 1)];
         (BIAS * row.code_sum, -2.0 * row.step, row.squared_norm)
     });
-    panels.codes.combine::<S, ByteProducts>(
+    panels.codes.combine::<S, ByteProducts, _>(
         simd,
         rows.len(),
         |r| &rows[r].codes,
         #[inline(always)]
-        |r, at, totals| {
+        |at| {
+            let steps = S::f32s::from_slice(simd, &steps[at..at + width]);
+            (steps, S::f32s::from_slice(simd, &squared_norms[at..at + width]))
+        },
+        #[inline(always)]
+        |r, (steps, norms), totals| {
             let (bias, factor, squared_norm) = terms[r];
             let products: S::f32s = (totals.cast_signed() - bias).to_float();
-            let steps = S::f32s::from_slice(simd, &steps[at..at + width]);
-            let norms = S::f32s::from_slice(simd, &squared_norms[at..at + width]);
             products.mul_add(steps * factor, norms + squared_norm)
         },
         out,

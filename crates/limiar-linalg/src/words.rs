@@ -31,62 +31,74 @@ impl WordPanels {
         panel.iter_mut().zip(words).for_each(|(slots, word)| slots[sample % PANEL] = word);
     }
 
-    /// Writes `finish(r, i, totals)` for up to [`TILE_ROWS`] rows `r` against the samples from `i` on.
+    /// Combines `count` rows, at most [`TILE_ROWS`], with every sample.
+    ///
+    /// The result for row `r` and the vector of samples from `i` on is `finish(r, about(i), totals)`.
     #[inline(always)]
-    pub(crate) fn combine<'a, S: Simd, C: CombineWords>(
+    pub(crate) fn combine<'a, S: Simd, C: CombineWords, A: Copy>(
         &self,
         simd: S,
         count: usize,
         row: impl Fn(usize) -> &'a [u32],
-        finish: impl Fn(usize, usize, S::u32s) -> S::f32s,
+        about: impl Fn(usize) -> A,
+        finish: impl Fn(usize, A, S::u32s) -> S::f32s,
         out: &mut [f32],
     ) {
         if count < TILE_ROWS / 2 {
             for (r, out) in out.chunks_mut(self.padded_len).take(count).enumerate() {
-                self.sweep::<S, C, 1>(
+                self.sweep::<S, C, A, 1>(
                     simd,
                     [row(r)],
+                    &about,
                     #[inline(always)]
-                    |_, at, totals| finish(r, at, totals),
+                    |_, about, totals| finish(r, about, totals),
                     out,
                 );
             }
         } else {
             let rows = array::from_fn(|r| row(r.min(count - 1)));
-            self.sweep::<S, C, TILE_ROWS>(simd, rows, finish, out);
+            self.sweep::<S, C, A, TILE_ROWS>(simd, rows, &about, finish, out);
         }
     }
 
     #[inline(always)]
-    fn sweep<S: Simd, C: CombineWords, const ROWS: usize>(
+    fn sweep<S: Simd, C: CombineWords, A: Copy, const ROWS: usize>(
         &self,
         simd: S,
         mut rows: [&[u32]; ROWS],
-        finish: impl Fn(usize, usize, S::u32s) -> S::f32s,
+        about: &impl Fn(usize) -> A,
+        finish: impl Fn(usize, A, S::u32s) -> S::f32s,
         out: &mut [f32],
     ) {
-        let (width, depth) = (lanes::<f32, S>(), self.depth);
-        for row in &mut rows {
-            *row = &row[..depth];
+        let (width, depth, panels) = (lanes::<f32, S>(), self.depth, self.padded_len / PANEL);
+        // Slices of known length need no bounds checks in the loops.
+        let mut rest = out.as_chunks_mut::<PANEL>().0;
+        let mut outs: [&mut [[f32; PANEL]]; ROWS] = array::from_fn(|_| Default::default());
+        for r in 0..ROWS {
+            rows[r] = &rows[r][..depth];
+            (outs[r], rest) = rest.split_at_mut(panels);
         }
-        for (index, panel) in self.words.as_chunks::<PANEL>().0.chunks_exact(depth).enumerate() {
+        let words = self.words.as_chunks::<PANEL>().0;
+        for index in 0..panels {
+            let panel = &words[index * depth..][..depth];
             for lane in (0..PANEL).step_by(2 * width) {
+                let (low, high) = (lane..lane + width, lane + width..lane + 2 * width);
                 let mut totals = [[S::u32s::splat(simd, 0); 2]; ROWS];
                 for k in 0..depth {
-                    let low = S::u32s::from_slice(simd, &panel[k][lane..lane + width]);
-                    let high = S::u32s::from_slice(simd, &panel[k][lane + width..lane + 2 * width]);
+                    let low = S::u32s::from_slice(simd, &panel[k][low.clone()]);
+                    let high = S::u32s::from_slice(simd, &panel[k][high.clone()]);
                     for r in 0..ROWS {
                         let word = S::u32s::splat(simd, rows[r][k]);
                         totals[r][0] = C::step(simd, totals[r][0], word, low);
                         totals[r][1] = C::step(simd, totals[r][1], word, high);
                     }
                 }
-                let at = index * PANEL + lane;
-                for (r, &[low, high]) in totals.iter().enumerate() {
-                    let results = [finish(r, at, low), finish(r, at + width, high)];
-                    let out = &mut out[r * self.padded_len + at..][..2 * width];
-                    results[0].store_slice(&mut out[..width]);
-                    results[1].store_slice(&mut out[width..]);
+                let samples = [about(index * PANEL + low.start), about(index * PANEL + high.start)];
+                for r in 0..ROWS {
+                    finish(r, samples[0], totals[r][0])
+                        .store_slice(&mut outs[r][index][low.clone()]);
+                    finish(r, samples[1], totals[r][1])
+                        .store_slice(&mut outs[r][index][high.clone()]);
                 }
             }
         }

@@ -15,7 +15,7 @@ use crate::check_distance;
 use measure::Centroids;
 
 /// The most values that the centroids may have between them.
-const MOST_VALUES: usize = 1 << 28;
+const MOST_VALUES: usize = 1 << 27;
 /// Fewer values than this are not worth a second thread.
 const THREADED_VALUES: usize = 1 << 16;
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use crate::search::{Found, Method, Search};
 
 /// The most neighbours that one call gives, over all its queries.
-const MOST_RESULTS: usize = 1 << 30;
+const MOST_RESULTS: usize = 1 << 28;
 
 /// One row that a search found.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -93,7 +93,8 @@ impl<M: Distance> Index<M> {
         }
         let found = predict::map_blocks(&queries, k, self.work_per_query(), |queries, out| {
             self.visit_nearest(queries, k, &mut |at, found| {
-                out[at * k..][..k].copy_from_slice(found.neighbors()?); Ok(())
+                out[at * k..][..k].copy_from_slice(found.neighbors()?);
+                Ok(())
             })
         })?;
         Ok(Neighbors { found, k })

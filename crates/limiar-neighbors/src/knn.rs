@@ -168,13 +168,18 @@ impl<M> KnnModel<M> {
     }
 
     /// Writes the shares if they follow from `candidates` alone, whatever their exact distances.
-    fn settle_early(&self, candidates: impl ExactSizeIterator<Item = usize> + Clone, shares: &mut [f64]) -> bool {
+    fn settle_early(
+        &self,
+        candidates: impl ExactSizeIterator<Item = usize> + Clone,
+        shares: &mut [f64],
+    ) -> bool {
         let count = candidates.len();
         let classes = candidates.map(|row| self.labels[row]);
         classes.clone().for_each(|class| shares[class] += 1.0);
         let most = classes.clone().map(|class| shares[class] as usize).max().unwrap_or(0);
         let leaders = classes.filter(|&class| shares[class] as usize == most).count();
-        let all_vote_alike = count == self.k && self.vote == Vote::Uniform && self.weights.is_empty();
+        let all_vote_alike =
+            count == self.k && self.vote == Vote::Uniform && self.weights.is_empty();
         let settled = most == count || (all_vote_alike && leaders == most);
         if settled {
             shares.iter_mut().for_each(|share| *share /= count as f64);

@@ -8,6 +8,7 @@ mod bits;
 mod choice;
 mod copies;
 mod frame;
+mod halving;
 mod inverted;
 mod packed;
 mod quantised;

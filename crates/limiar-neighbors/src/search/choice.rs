@@ -15,12 +15,14 @@ use super::inverted::Inverted;
 use super::packed::{Floats, Symbols};
 use super::quantised::Bytes;
 use super::scan::{self, Code, Scan};
-use super::shortlist::Task;
+use super::shortlist::{BATCH, Task};
 use super::tree::Tree;
 use super::{Filter, Method, Plain, spread};
 
 /// Sparse rows with at least one value in this many are searched as if they were dense.
 const DENSE_ENOUGH: usize = 8;
+/// The most values to which thinner rows are filled in, for a method that was asked for by name.
+const MOST_FILLED: usize = 1 << 27;
 /// With up to this many features a tree always wins.
 const NARROW: usize = 6;
 /// With more features than this a tree seldom skips enough to repay the building of it.
@@ -28,7 +30,7 @@ const WIDE: usize = 48;
 /// Among fewer rows than this, rounding to bytes saves less than the doubtful rows cost.
 const FEW_ROWS: usize = 512;
 /// A scan that takes fewer cycles than this leaves nothing to gain.
-const CHEAP: usize = 1_000;
+const CHEAP: usize = 2_500;
 /// Neighbours in a trial: the usual five, and the row itself.
 const TRIAL_K: usize = 6;
 
@@ -37,13 +39,19 @@ type Built = Arc<dyn Filter>;
 pub(super) fn fastest(rows: &Features, metric: Metric) -> Built {
     let fallback = || Arc::new(Plain) as Built;
     let build = |method| build(rows, metric, method);
-    if rows.len() * rows.width() > DENSE_ENOUGH * rows.stored_count() {
+    if rows.len() <= BATCH {
+        fallback()
+    } else if is_thin(rows) {
         build(Method::Inverted).unwrap_or_else(fallback)
     } else if metric == Metric::Hamming || rows.width() > Frame::MAX_WIDTH {
         build(Method::Bits).or_else(|| build(Method::Packed)).unwrap_or_else(fallback)
     } else {
         by_trial(rows, &Frame::new(rows, metric)).unwrap_or_else(fallback)
     }
+}
+
+fn is_thin(rows: &Features) -> bool {
+    rows.len() * rows.width() > DENSE_ENOUGH * rows.stored_count()
 }
 
 fn by_trial(rows: &Features, frame: &Frame) -> Option<Built> {
@@ -65,12 +73,13 @@ fn by_trial(rows: &Features, frame: &Frame) -> Option<Built> {
     };
     if float_cost > CHEAP {
         let tree = || tried(Arc::new(Tree::new(rows, frame)));
-        let tree_first = rows.width() <= WIDE && least_cost > 3 * CHEAP;
+        let tree_first = rows.width() <= WIDE && least_cost > 2 * CHEAP;
         if !(tree_first && beats(tree(), least_cost)) {
             let filter = bytes.and_then(|bytes| scan_of(bytes, rows));
-            let fine = filter.is_some_and(|filter| beats(tried(filter), float_cost / 2));
+            let fine =
+                filter.is_some_and(|filter| beats(tried(filter), (float_cost + least_cost) / 2));
             // Rounding does badly where a few features dwarf the rest, and there a tree does well.
-            if !fine && !tree_first && rows.width() <= 4 * WIDE && float_cost > 3 * CHEAP {
+            if !fine && !tree_first && rows.width() <= 4 * WIDE && float_cost > 2 * CHEAP {
                 beats(tree(), 0);
             }
         }
@@ -99,6 +108,7 @@ pub(super) fn build(rows: &Features, metric: Metric, method: Method) -> Option<B
         (Method::Inverted, Metric::Chebyshev) => None,
         (Method::Inverted, _) => Some(Arc::new(Inverted::new(rows, metric))),
         _ if rows.width() > Frame::MAX_WIDTH => None,
+        _ if is_thin(rows) && rows.len() * rows.width() > MOST_FILLED => None,
         (Method::Bits, Metric::Hamming) => scan_of(Bits::new(rows), rows),
         (Method::Packed, Metric::Hamming) => scan_of(Symbols { width: rows.width() }, rows),
         (Method::Bits, _) | (_, Metric::Hamming) => None,

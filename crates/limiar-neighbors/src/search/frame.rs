@@ -91,8 +91,13 @@ impl Frame {
         };
         // A row's coordinates are rounded in proportion to its length, which is at most the query's
         // length plus the distance between them.
-        let absolute = 2.0 * f32::EPSILON * length + UNDERFLOW + cosine_rounding(self.metric, width);
-        Some(Tolerance { scale: self.scale, relative: (0.6 * roundings + 8.0) * f32::EPSILON, absolute })
+        let absolute =
+            2.0 * f32::EPSILON * length + UNDERFLOW + cosine_rounding(self.metric, width);
+        Some(Tolerance {
+            scale: self.scale,
+            relative: (0.6 * roundings + 8.0) * f32::EPSILON,
+            absolute,
+        })
     }
 
     fn write<T: Real>(&self, values: &[T], factor: f64, out: &mut [f32]) -> f32 {

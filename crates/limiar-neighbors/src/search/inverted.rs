@@ -11,6 +11,9 @@ use super::shortlist::{Shortlist, Task, Tolerance};
 use super::sift::sift;
 use super::{Filter, Method, spread};
 
+/// A sum that starts at −0 is +0 if its terms cancel, so this marks a row that had none.
+const UNTOUCHED: f64 = -0.0;
+
 #[derive(Debug)]
 pub(super) struct Inverted {
     measure: Measure,
@@ -92,6 +95,17 @@ impl Inverted {
         Tolerance { scale, relative: 4.0 * f32::EPSILON, absolute }
     }
 
+    /// By the cosine, all rows that share no feature with a query tie at 1. Only the first `k` matter.
+    fn drop_unrelated(&self, shared: &mut [f64], k: usize) {
+        let unrelated =
+            |shared: f64, size: f64| (shared.to_bits() == UNTOUCHED.to_bits()) & (size > 0.0);
+        let mut rows = shared.iter_mut().zip(&self.sizes);
+        rows.by_ref().filter(|(shared, size)| unrelated(**shared, **size)).nth(k - 1);
+        rows.for_each(|(shared, &size)| {
+            *shared = if unrelated(*shared, size) { f64::NAN } else { *shared }
+        });
+    }
+
     fn add_shared(&self, query: impl Iterator<Item = (usize, f64)>, shared: &mut [f64]) {
         match self.measure.metric {
             Metric::Hamming => self.index.add_terms(query, shared, |x, z| 1.0 + f64::from(x == z)),
@@ -109,7 +123,7 @@ impl Filter for Inverted {
     }
 
     fn search(&self, task: &Task, done: &mut dyn FnMut(usize, &mut Shortlist)) -> usize {
-        let mut shared = vec![0.0; self.sizes.len()];
+        let mut shared = vec![UNTOUCHED; self.sizes.len()];
         let mut keys = vec![f32::NAN; self.errors.len()];
         let mut shortlist = Shortlist::new(task);
         for (query, row) in task.queries.rows().enumerate() {
@@ -117,9 +131,12 @@ impl Filter for Inverted {
             shortlist.start(query, placed.map(|placed| self.tolerance(placed)));
             if let Some(placed) = placed {
                 self.add_shared(entries(row, placed.factor), &mut shared);
+                if self.measure.metric == Metric::Cosine {
+                    self.drop_unrelated(&mut shared, task.k);
+                }
                 for (key, (size, shared)) in keys.iter_mut().zip(self.sizes.iter().zip(&mut shared))
                 {
-                    *key = (placed.size + size - std::mem::take(shared)) as f32;
+                    *key = (placed.size + size - std::mem::replace(shared, UNTOUCHED)) as f32;
                 }
                 sift(&keys, &self.errors, is_squared(self.measure.metric), 0, &mut shortlist);
             }

@@ -107,5 +107,6 @@ impl<C: Code> Filter for Scan<C> {
 /// Roughly the processor cycles for one query to scan `len` rows.
 pub(super) fn cycles(code: &impl Code, len: usize) -> usize {
     const SIFTING: usize = 3;
-    len.div_ceil(PANEL) * (code.cycles_per_panel() + SIFTING)
+    const OFFERS: usize = 1_500;
+    OFFERS + len.div_ceil(PANEL) * (code.cycles_per_panel() + SIFTING)
 }

@@ -12,7 +12,7 @@ const NO_LIMIT: f32 = (1u64 << 62) as f32;
 /// Up to this `k`, the upper ends are kept in order as they come.
 const SORTED_K: usize = 16;
 /// Rows that are measured together.
-const BATCH: usize = 8;
+pub(super) const BATCH: usize = 8;
 /// Candidates beyond twice `k` that may wait to be measured.
 const WAITING: usize = 512;
 
@@ -173,6 +173,7 @@ impl<'a> Shortlist<'a> {
 
     #[cold]
     fn make_room(&mut self) {
+        self.select_uppers();
         self.drop_distant();
         if self.candidates.len() > self.task.k + WAITING / 2 {
             self.measure_candidates();
@@ -183,34 +184,45 @@ impl<'a> Shortlist<'a> {
     fn measure_candidates(&mut self) {
         self.drop_distant();
         let mut candidates = std::mem::take(&mut self.candidates);
-        if candidates.len() > BATCH {
-            candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let k = self.task.k;
+        let sure = candidates.len().min(k.next_multiple_of(BATCH));
+        if sure < candidates.len() {
+            candidates.select_nth_unstable_by(sure, |a, b| a.0.total_cmp(&b.0));
+            candidates[sure..].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         }
-        let mut batches = candidates.chunks(BATCH).peekable();
-        while let Some(batch) =
-            batches.next().filter(|batch| candidates.len() <= BATCH || batch[0].0 <= self.limit)
-        {
-            if self.estimates_are_exact() {
-                let neighbor = |&(lower, row): &(f32, u32)| Neighbor {
-                    row: row as usize,
-                    distance: lower.into(),
-                };
-                self.found.extend(batch.iter().map(neighbor));
-            } else {
-                self.measure(batch.iter().map(|&(_, row)| row));
+        let (sure, doubtful) = candidates.split_at(sure);
+        self.settle(sure);
+        for batch in doubtful.chunks((k / 4).max(1).next_multiple_of(BATCH)) {
+            self.keep_nearest();
+            self.limit_to(self.found[k - 1].distance);
+            if batch[0].0 > self.limit {
+                break;
             }
-            if batches.peek().is_some() && self.found.len() >= self.task.k + self.task.k / 4 {
-                self.keep_nearest();
-                self.limit_to(self.found[self.task.k - 1].distance);
-            }
+            self.settle(batch);
         }
         self.keep_nearest();
         candidates.clear();
         self.candidates = candidates;
     }
 
+    fn settle(&mut self, candidates: &[(f32, u32)]) {
+        if self.estimates_are_exact() {
+            let neighbor =
+                |&(lower, row): &(f32, u32)| Neighbor { row: row as usize, distance: lower.into() };
+            self.found.extend(candidates.iter().map(neighbor));
+        } else {
+            candidates
+                .chunks(BATCH)
+                .for_each(|batch| self.measure(batch.iter().map(|&(_, row)| row)));
+        }
+    }
+
     fn measure_all(&mut self) {
-        let (len, k) = (self.task.rows.len() as u32, self.task.k);
+        let Task { rows, queries, k, .. } = *self.task;
+        // By the cosine, every row is equally far from a row of zeros.
+        let all_tie = self.metric == Some(Metric::Cosine)
+            && queries.row(self.query).non_zeros().next().is_none();
+        let len = if all_tie { k } else { rows.len() } as u32;
         let mut farthest = f64::INFINITY;
         for first in (0..len).step_by(BATCH) {
             let before = self.found.len();

@@ -8,6 +8,9 @@ use limiar_linalg::{PANEL, level};
 
 use super::shortlist::Shortlist;
 
+/// Panels that are compared with the limit before any of their rows is offered.
+const RUN: usize = 32;
+
 /// One number for each row of a panel.
 pub(super) type Lanes = [f32; PANEL];
 
@@ -32,39 +35,76 @@ fn sift_with<S: Simd>(
     first: usize,
     shortlist: &mut Shortlist,
 ) {
-    // Offers are slow. Where many are likely, a look ahead finds a limit that few rows meet.
-    let patience = 2 * shortlist.k() as u32;
-    let mut offers = if first == 0 { patience } else { 0 };
-    let mut looked_ahead = shortlist.k() > PANEL;
-    for (panel, (lanes, lane_errors)) in keys.iter().zip(errors).enumerate() {
-        let mut hits = within(simd, lanes, lane_errors, squared, shortlist.limit());
-        if hits == 0 {
-            continue;
+    let k = shortlist.k();
+    let mut hits = [0; RUN];
+    for (run, (keys, errors)) in keys.chunks(RUN).zip(errors.chunks(RUN)).enumerate() {
+        let first = first + run * RUN * PANEL;
+        // Offers are slow. Where many are due, a look ahead finds a limit that few rows meet.
+        let mut marked = mark(simd, keys, errors, squared, shortlist.limit(), &mut hits);
+        let due: u32 = set_bits(marked).map(|panel| hits[panel].count_ones()).sum();
+        if due as usize > 2 * k + 4
+            && let Some(upper) = bound_on_kth(simd, keys, errors, squared, k)
+        {
+            shortlist.tighten(upper);
+            marked = mark(simd, keys, errors, squared, shortlist.limit(), &mut hits);
         }
-        offers += hits.count_ones();
-        if offers > patience && !looked_ahead {
-            let uppers = least_uppers(simd, &keys[panel..], &errors[panel..], squared);
-            shortlist.tighten(kth_smallest(simd, &uppers, shortlist.k()));
-            hits = within(simd, lanes, lane_errors, squared, shortlist.limit());
-            looked_ahead = true;
-        }
-        for lane in set_bits(hits) {
-            let row = (first + panel * PANEL + lane) as u32;
-            shortlist.offer(row, estimate(lanes[lane], squared), lane_errors[lane]);
+        for panel in set_bits(marked) {
+            for lane in set_bits(hits[panel]) {
+                let row = (first + panel * PANEL + lane) as u32;
+                shortlist.offer(row, estimate(keys[panel][lane], squared), errors[panel][lane]);
+            }
         }
     }
 }
 
-/// A bit for each lane whose estimate, less its error, is at most `limit`.
+/// Sets a bit in `hits` for each row whose estimate, less its error, is at most `limit`.
+/// Gives a bit for each panel that has any.
 #[inline(always)]
-fn within<S: Simd>(simd: S, keys: &Lanes, errors: &Lanes, squared: bool, limit: f32) -> u32 {
-    let mut hits = 0;
-    for at in (0..PANEL).step_by(S::f32s::LEN) {
-        let reach = load(simd, errors, at) + limit;
-        let reach = if squared { reach * reach } else { reach };
-        hits |= (load(simd, keys, at).simd_le(reach).to_bitmask() as u32) << at;
+fn mark<S: Simd>(
+    simd: S,
+    keys: &[Lanes],
+    errors: &[Lanes],
+    squared: bool,
+    limit: f32,
+    hits: &mut [u32; RUN],
+) -> u32 {
+    for (hits, (keys, errors)) in hits.iter_mut().zip(keys.iter().zip(errors)) {
+        *hits = 0;
+        for at in (0..PANEL).step_by(S::f32s::LEN) {
+            let reach = load(simd, errors, at) + limit;
+            let reach = if squared { reach * reach } else { reach };
+            *hits |= (load(simd, keys, at).simd_le(reach).to_bitmask() as u32) << at;
+        }
     }
-    hits
+    let mut marked = 0;
+    for at in (0..RUN).step_by(S::u32s::LEN) {
+        let hits = S::u32s::from_slice(simd, &hits[at..at + S::u32s::LEN]);
+        marked |= (hits.simd_ne(0).to_bitmask() as u32) << at;
+    }
+    marked & (u32::MAX >> (RUN - keys.len()))
+}
+
+/// A value that at least `k` upper ends do not pass, if there are rows enough to find one quickly.
+#[inline(always)]
+fn bound_on_kth<S: Simd>(
+    simd: S,
+    keys: &[Lanes],
+    errors: &[Lanes],
+    squared: bool,
+    k: usize,
+) -> Option<f32> {
+    // Each group of panels vouches for a share of the rows, at most one in a lane.
+    let groups = k.div_ceil(PANEL / 2);
+    if groups > keys.len() {
+        return None;
+    }
+    let mut bound = 0.0;
+    for group in 0..groups {
+        let panels = group * keys.len() / groups..(group + 1) * keys.len() / groups;
+        let uppers = least_uppers(simd, &keys[panels.clone()], &errors[panels], squared);
+        bound = kth_smallest(simd, &uppers, k.div_ceil(groups)).max(bound);
+    }
+    Some(bound)
 }
 
 /// For each lane, the upper end of the row that has the least key in that lane.

@@ -1,6 +1,6 @@
 //! A k-d tree, 32 wide.
 //!
-//! The rows are halved along their most varied feature, again and again, until 32 remain: a leaf.
+//! The rows are halved again and again until 32 remain, which make a leaf.
 //! Each 32 leaves share a node, each 32 nodes share one above, and so on. A node holds the bounding
 //! boxes of its children, so one pass of vector arithmetic gives the distance to them all. A search
 //! enters the nearest box first, and none that lies beyond the shortlist's limit.
@@ -9,19 +9,15 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use limiar_core::{Features, Metric};
 use limiar_linalg::{AbsoluteDifference, Combine, LargestDifference, SquaredDifference};
-use limiar_linalg::{Aligned, PANEL, level};
+use limiar_linalg::{Aligned, PANEL, level, prefetch};
 use rayon::prelude::*;
 
 use super::frame::Frame;
+use super::halving::leaf_order;
 use super::scan::THREADED_VALUES;
 use super::shortlist::{Shortlist, Task};
 use super::sift::{Lanes, estimate, kth_smallest, load, set_bits};
 use super::{Filter, Method};
-
-/// Rows from which a part's most varied feature is judged.
-const SAMPLE: usize = 16;
-/// Parts with fewer rows stay on one thread.
-const THREADED_ROWS: usize = 2048;
 
 #[derive(Debug)]
 pub(super) struct Tree {
@@ -51,9 +47,7 @@ impl Tree {
             .filter_map(place)
             .collect();
         let placed = (0..rows.len() as u32).filter(|row| strays.binary_search(row).is_err());
-        let mut order: Vec<u64> = placed.map(u64::from).collect();
-        arrange(&mut order, &points, width, &mut vec![0.0; 2 * width]);
-        let rows: Vec<u32> = order.into_iter().map(|entry| entry as u32).collect();
+        let rows = leaf_order(placed, &points, width);
 
         let mut leaves = Aligned::zeros(rows.len().div_ceil(PANEL).max(1) * PANEL * width);
         leaves.fill(f32::INFINITY);
@@ -71,51 +65,6 @@ impl Tree {
         }
         Self { frame: frame.clone(), rows, strays, leaves, tiers }
     }
-}
-
-/// Puts rows in the order of the leaves. An entry is a row's number, below a key to sort it by.
-fn arrange(order: &mut [u64], points: &[f32], width: usize, sums: &mut [f32]) {
-    if order.len() <= PANEL {
-        return;
-    }
-    let feature = most_varied(order, points, width, sums);
-    for entry in &mut *order {
-        let row = *entry as u32;
-        let bits = points[row as usize * width + feature].to_bits();
-        let ascending = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
-        *entry = u64::from(ascending) << 32 | u64::from(row);
-    }
-    // A power of two, so that the children of any node come from one part.
-    let middle = order.len().next_power_of_two() / 2;
-    order.select_nth_unstable(middle);
-    let (low, high) = order.split_at_mut(middle);
-    if middle >= THREADED_ROWS {
-        rayon::join(
-            || arrange(low, points, width, sums),
-            || arrange(high, points, width, &mut vec![0.0; 2 * width]),
-        );
-    } else {
-        arrange(low, points, width, sums);
-        arrange(high, points, width, sums);
-    }
-}
-
-/// The feature with the largest mean absolute deviation, which outliers sway less than a variance.
-fn most_varied(order: &[u64], points: &[f32], width: usize, sums: &mut [f32]) -> usize {
-    let sample = order.iter().step_by((order.len() / SAMPLE).min(order.len().isqrt()));
-    let sample = sample.map(|&entry| &points[entry as u32 as usize * width..][..width]);
-    let share = (sample.len() as f32).recip();
-    sums.fill(0.0);
-    let (means, deviations) = sums.split_at_mut(width);
-    for point in sample.clone() {
-        means.iter_mut().zip(point).for_each(|(mean, x)| *mean += share * x);
-    }
-    for point in sample {
-        for (deviation, (x, mean)) in deviations.iter_mut().zip(point.iter().zip(&*means)) {
-            *deviation += (x - mean).abs();
-        }
-    }
-    (0..width).max_by_key(|&feature| deviations[feature].to_bits()).unwrap_or(0)
 }
 
 /// The nodes above `children`, which have `ends` runs of lanes to a feature: 1 in a leaf, 2 in a node.
@@ -224,6 +173,7 @@ fn visit<S: Simd, C: Combine>(simd: S, walk: &mut Walk, tier: usize, node: usize
 fn visit_leaf<S: Simd, C: Combine>(simd: S, walk: &mut Walk, leaf: usize) {
     let (tree, k) = (walk.tree, walk.shortlist.k());
     let squared = tree.frame.is_squared();
+    prefetch(simd, &tree.rows[leaf * PANEL..tree.rows.len().min((leaf + 1) * PANEL)]);
     let features = &tree.leaves.as_chunks::<PANEL>().0[leaf * walk.point.len()..];
     let keys = distances::<S, C, _>(
         simd,

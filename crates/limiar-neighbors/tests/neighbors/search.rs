@@ -46,7 +46,7 @@ fn check_methods(rows: &Features, queries: &Features, metric: Metric, k: usize) 
 fn every_method_matches_a_plain_scan() {
     let reached = Mutex::new(Vec::new());
     let lens = prop_oneof![4 => 1..70usize, 3 => 70..400usize, 1 => 1_020..1_200usize];
-    let ks = prop_oneof![4 => 1..8usize, 2 => 8..50usize, 1 => Just(usize::MAX)];
+    let ks = prop_oneof![4 => 1..8usize, 2 => 8..70usize, 1 => Just(usize::MAX)];
     let distinct = prop_oneof![3 => Just(usize::MAX), 1 => 1..40usize];
     let metrics = proptest::sample::select(&Metric::ALL);
     proptest!(config(160), |(
