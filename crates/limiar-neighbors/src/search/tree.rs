@@ -173,7 +173,7 @@ fn visit<S: Simd, C: Combine>(simd: S, walk: &mut Walk, tier: usize, node: usize
 fn visit_leaf<S: Simd, C: Combine>(simd: S, walk: &mut Walk, leaf: usize) {
     let (tree, k) = (walk.tree, walk.shortlist.k());
     let squared = tree.frame.is_squared();
-    prefetch(simd, &tree.rows[leaf * PANEL..tree.rows.len().min((leaf + 1) * PANEL)]);
+    prefetch(&tree.rows[leaf * PANEL..tree.rows.len().min((leaf + 1) * PANEL)]);
     let features = &tree.leaves.as_chunks::<PANEL>().0[leaf * walk.point.len()..];
     let keys = distances::<S, C, _>(
         simd,
