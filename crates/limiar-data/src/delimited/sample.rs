@@ -22,7 +22,7 @@ pub(super) struct Record {
     pub(super) line: u64,
     /// Whether it starts like a comment.
     pub(super) is_marked: bool,
-    /// The cells that hold another separator outside quotes, and are not numbers.
+    /// The cells that hold another separator, or aligning spaces, outside quotes, and are not numbers.
     unsplit: usize,
 }
 
@@ -31,7 +31,8 @@ impl Record {
         let (start, line, mut cells, mut unsplit) = (cursor.at, cursor.line, Vec::new(), 0);
         loop {
             let cell = cursor.cell()?;
-            let has_separator = cell.text.bytes().any(|byte| SEPARATORS.contains(&byte));
+            let has_separator = cell.text.bytes().any(|byte| SEPARATORS.contains(&byte))
+                || cell.text.contains("  ");
             unsplit +=
                 usize::from(has_separator && !cell.is_quoted && !number::is_number(&cell.text));
             if cells.len() <= limits::COLUMNS {
