@@ -1,6 +1,7 @@
 //! `cargo xtask`: the commands that run from a checkout. Each has a module of its own.
 
 mod bench;
+mod generate;
 
 use std::path::Path;
 
@@ -10,11 +11,13 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Command {
+    Generate(generate::Arguments),
     Bench(bench::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
+        Command::Generate(arguments) => generate::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
     }
 }

@@ -71,8 +71,25 @@ impl Shape {
     ];
 
     /// The variant's name, in lower case.
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::And => "and",
+            Self::Or => "or",
+            Self::Nand => "nand",
+            Self::Nor => "nor",
+            Self::Xor => "xor",
+            Self::Parity => "parity",
+            Self::Separable => "separable",
+            Self::Gaussians => "gaussians",
+            Self::Blobs => "blobs",
+            Self::Moons => "moons",
+            Self::Circles => "circles",
+            Self::Spirals => "spirals",
+            Self::Checkerboard => "checkerboard",
+            Self::Patterns => "patterns",
+            Self::Glyphs => "glyphs",
+            Self::Text => "text",
+        }
     }
 
     /// Whether the features are bits, which may be binary or bipolar.
