@@ -248,3 +248,81 @@ fn sparse_products_tell_apart_features_that_share_a_bucket() {
     index.add_products([(7, 5.0), (1025, 10.0), (2049, 100.0)].into_iter(), &mut products);
     assert_eq!(products, [30.0, 0.0, -5.0]);
 }
+
+#[test]
+fn sums_in_order_have_the_bits_of_a_loop() {
+    fn check<T: Real, C: Combine>(step: fn(f64, f64, f64) -> f64) {
+        for (len, depth) in [(1, 1), (9, 7), (3, 8), (20, 45)] {
+            let (x, rows) =
+                (random_rows::<f64>(1, depth).concat(), random_rows::<T>(len + 1, depth));
+            let chosen: Vec<u32> = (1..=len as u32).rev().collect();
+            let mut out = vec![0.0; len];
+            combine_in_order::<T, C>(&x, &rows.concat(), &chosen, &mut out);
+            for (&row, got) in chosen.iter().zip(out) {
+                let pairs = x.iter().zip(&rows[row as usize]);
+                assert_eq!(got, pairs.fold(0.0, |total, (&x, z)| step(total, x, z.to_f64())));
+            }
+        }
+    }
+    on_every_level(|| {
+        check::<f32, SquaredDifference>(|total, x, z| total + (x - z) * (x - z));
+        check::<f64, Dot>(|total, x, z| total + x * z);
+        check::<f32, SecondSquared>(|total, _, z| total + z * z);
+        check::<f64, LargestDifference>(|total, x, z| total.max((x - z).abs()));
+        check::<f64, Mismatches>(|total, x, z| total + f64::from(x != z));
+    });
+}
+
+#[test]
+fn distances_between_bytes_are_within_their_small_errors() {
+    on_every_level(|| {
+        for (row_count, len, depth) in [(1, 1, 1), (2, 33, 5), (5, 64, 16), (6, 50, 301)] {
+            let (mut rows, mut samples) =
+                (random_rows::<f32>(row_count, depth), random_rows::<f32>(len, depth));
+            // The largest products, which would saturate a sum in 16 bits.
+            rows[0].fill(-1.0);
+            samples[0].fill(1.0);
+            let mut panels = BytePanels::zeros(len, depth);
+            let errors: Vec<f32> = (0..len).map(|at| panels.set(at, &samples[at])).collect();
+            let bytes: Vec<ByteRow> = rows.iter().map(|row| ByteRow::new(row)).collect();
+            let mut out = vec![0.0; TILE_ROWS * len.next_multiple_of(PANEL)];
+            panels.squared_distances(&bytes, &mut out);
+            for (r, out) in out.chunks(len.next_multiple_of(PANEL)).take(row_count).enumerate() {
+                for (at, z) in samples.iter().enumerate() {
+                    let squares = rows[r].iter().zip(z).map(|(&x, &z)| f64::from(x - z).powi(2));
+                    let miss = (squares.sum::<f64>().sqrt() as f32 - out[at].max(0.0).sqrt()).abs();
+                    let error = bytes[r].error() + errors[at];
+                    assert!(
+                        miss <= error && error < 0.02 * (depth as f32).sqrt(),
+                        "{miss}, {error}"
+                    );
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn packed_bits_count_differences() {
+    on_every_level(|| {
+        for (row_count, len, depth) in [(1, 1, 1), (2, 33, 32), (4, 64, 45), (6, 50, 301)] {
+            let mut rows = random_rows::<f32>(row_count + len, depth);
+            rows.iter_mut().flatten().for_each(|x| *x = x.signum());
+            let pack = |row: &[f32]| {
+                let mut words = vec![u32::MAX; depth.div_ceil(32)];
+                (pack_bits(row, &vec![-1.0; depth], &vec![1.0; depth], &mut words), words)
+            };
+            let (strange, words): (Vec<_>, Vec<_>) = rows.iter().map(|row| pack(row)).unzip();
+            assert_eq!((strange.iter().sum(), pack(&vec![0.5; depth]).0), (0, depth));
+            let mut panels = BitPanels::zeros(len, depth);
+            (0..len).for_each(|at| panels.set(at, &words[row_count + at]));
+            let mut out = vec![0.0; TILE_ROWS * len.next_multiple_of(PANEL)];
+            panels.count_differences(&words[..row_count], &mut out);
+            for (x, out) in rows[..row_count].iter().zip(out.chunks(len.next_multiple_of(PANEL))) {
+                for (z, &got) in rows[row_count..].iter().zip(out) {
+                    assert_eq!(got as usize, x.iter().zip(z).filter(|(x, z)| x != z).count());
+                }
+            }
+        }
+    });
+}

@@ -23,16 +23,16 @@ proptest! {
         let mut queries = Recipe { width: width + 2, ..recipe }.rows(7, 7, 1);
         queries.push(centres[0].clone());
         let queries = features(&queries, width, layout);
-        for metric in Metric::ALL {
-            let model = CentroidModel::new(DMatrix::from_row_slice(classes, width, &centres.concat()), metric)?;
-            let rows = written_out(&queries, width + 2);
-            let distances = |x| centres.iter().map(move |centre| metric.between(x, centre));
-            let expected: Vec<f64> = rows.iter().map(Vec::as_slice).flat_map(distances).collect();
-            let floor = if metric == Metric::Cosine { 1e-14 } else { 0.0 };
-            for (_, level) in levels() {
-                let scores = with_level(level, || predict::scores(&model, &queries))?;
-                for (score, distance) in scores.iter().zip(&expected) {
-                    prop_assert!((score + distance).abs() <= 1e-8 * distance + floor, "{metric:?}: {score}, {distance}");
+        let rows = written_out(&queries, width + 2);
+        let matrix = DMatrix::from_row_slice(classes, width, &centres.concat());
+        let scores = |metric| predict::scores(&CentroidModel::new(matrix.clone(), metric)?, &queries);
+        for (_, level) in levels() {
+            let by_metric = with_level(level, || Metric::ALL.map(scores));
+            for (metric, scores) in Metric::ALL.into_iter().zip(by_metric) {
+                let floor = if metric == Metric::Cosine { 1e-14 } else { 0.0 };
+                for (at, score) in scores?.into_iter().enumerate() {
+                    let distance = metric.between(&rows[at / classes], &centres[at % classes]);
+                    prop_assert!((score + distance).abs() <= 1e-8 * distance + floor, "{metric:?}");
                 }
             }
         }

@@ -22,24 +22,26 @@ fn obeys_the_laws_of_every_learner() {
 }
 
 proptest! {
-    #![proptest_config(config(64))]
+    #![proptest_config(config(256))]
 
     #[test]
     fn probabilities_are_shares_of_the_vote_and_agree_with_the_label(
         seed in any::<u64>(), k in 1..12usize, by_distance in any::<bool>(),
-        weights in prop::collection::vec(1..3u8, 30),
+        weights in prop::option::weighted(0.4, prop::collection::vec(1..3u8, 30)),
+        kind in prop::sample::select(&[Kind::Grid, Kind::Noise]),
     ) {
-        let recipe = Recipe { seed, ..Recipe::plain(Kind::Grid, 3) };
+        let recipe = Recipe { seed, ..Recipe::plain(kind, 3) };
         let (rows, queries) = (recipe.rows(30, 30, 0), recipe.rows(10, 10, 1));
         let data = Dataset::new(&rows, (0..30usize).map(|row| row % 3))?;
-        let data = data.weighted(weights.iter().map(|&weight| f64::from(weight)))?;
+        let weight = |row: usize| weights.as_ref().map_or(1.0, |all| f64::from(all[row]));
+        let data = if weights.is_some() { data.weighted((0..30).map(weight))? } else { data };
         let vote = if by_distance { Vote::Distance } else { Vote::Uniform };
         let model = Knn::new().k(k).vote(vote).fit(&data)?;
         let (labels, probabilities) = (model.predict(&queries)?, model.probabilities(&queries)?);
         for (query, found) in model.index().nearest(&queries, k)?.iter().enumerate() {
             let mut votes = [0.0; 3];
             for one in found {
-                votes[one.row % 3] += f64::from(weights[one.row]) * match vote {
+                votes[one.row % 3] += weight(one.row) * match vote {
                     Vote::Uniform => 1.0,
                     Vote::Distance if found[0].distance == 0.0 => f64::from(one.distance == 0.0),
                     Vote::Distance => 1.0 / one.distance,
@@ -50,6 +52,10 @@ proptest! {
                 prop_assert!((share - vote / votes.iter().sum::<f64>()).abs() < 1e-14);
             }
             prop_assert_eq!(arg_max(&shares), labels[query]);
+            let summed = |class| found.iter().filter(|one| one.row % 3 == class).map(|one| one.distance).sum::<f64>();
+            for class in (0..3).filter(|&class| !by_distance && votes[class] == votes[labels[query]]) {
+                prop_assert!((summed(labels[query]), labels[query]) <= (summed(class), class));
+            }
         }
     }
 }

@@ -87,6 +87,20 @@ fn many_rows_match_a_plain_scan() {
 }
 
 #[test]
+fn sparse_rows_that_share_nothing_or_cancel_tie_in_order() {
+    let mut rows: Vec<_> = (0..300).map(|row| vec![(row + 2, 1.0)]).collect();
+    rows[1] = vec![(0, 1.0), (1, -1.0)];
+    rows[2].clear();
+    rows[3] = vec![(0, -1.0)];
+    rows[200] = vec![(1, 1.0)];
+    let rows = Features::sparse(rows, 302).unwrap();
+    let queries = Features::sparse([vec![(0, 2.0), (1, 2.0)], vec![]], 302).unwrap();
+    for k in [5, 300] {
+        assert!(check_methods(&rows, &queries, Metric::Cosine, k).contains(&Method::Inverted));
+    }
+}
+
+#[test]
 fn the_method_follows_the_data() {
     let cases = [
         (Kind::Noise, 2, Layout::Single, Metric::Euclidean, Method::Tree),
