@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+mod compare;
 mod completions;
 mod evaluate;
 mod export;
@@ -7,16 +8,20 @@ mod inspect;
 mod models;
 mod predict;
 mod train;
+mod tune;
 
 use anyhow::Result;
 
 use crate::console::Console;
+pub(crate) use train::warn_unless_converged;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Train(train::Train),
     Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
+    Tune(tune::Tune),
+    Compare(compare::Compare),
     Inspect(inspect::Inspect),
     Export(export::Export),
     Models(models::Models),
@@ -29,6 +34,8 @@ impl Command {
             Self::Train(command) => command.run(console),
             Self::Predict(command) => command.run(console),
             Self::Evaluate(command) => command.run(console),
+            Self::Tune(command) => command.run(console),
+            Self::Compare(command) => command.run(console),
             Self::Inspect(command) => command.run(console),
             Self::Export(command) => command.run(console),
             Self::Models(command) => command.run(console),

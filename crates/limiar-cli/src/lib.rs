@@ -6,6 +6,8 @@ mod destination;
 mod exit;
 mod options;
 mod scores;
+mod searching;
+mod splitting;
 mod stopwatch;
 mod text;
 

@@ -6,21 +6,26 @@ use serde_json::{Map, Value, json};
 
 use crate::text::{counted, rounded, table};
 
+/// The most classes whose confusion matrix is printed, and what is printed in its place.
+const MOST_COLUMNS: usize = 30;
+const MOST_MISTAKES: usize = 20;
+
 pub(crate) fn to_json(scores: &Evaluation<Label>) -> Value {
-    let of_class = |(label, class): (&Label, ClassScores)| {
-        let ClassScores { precision, recall, f1, support } = class;
-        let support = count(support);
-        let scores =
-            json!({"precision": precision, "recall": recall, "f1": f1, "support": support});
-        (label.to_string(), scores)
-    };
+    let of_class = |ClassScores { precision, recall, f1, support }| json!({"precision": precision, "recall": recall, "f1": f1, "support": count(support)});
+    let per_class = scores.per_class().map(|(label, class)| (label.to_string(), of_class(class)));
     let counts = |row: Vec<f64>| row.into_iter().map(count).collect::<Value>();
     json!({
         "rows": scores.rows(),
         "accuracy": scores.accuracy(),
+        "accuracy_interval": scores.accuracy_interval(),
         "balanced_accuracy": scores.balanced_accuracy(),
+        "matthews": scores.matthews(),
+        "log_loss": scores.log_loss(),
+        "roc_auc": scores.roc_auc(),
+        "average_precision": scores.average_precision(),
         "classes": scores.labels(),
-        "per_class": scores.per_class().map(of_class).collect::<Map<_, _>>(),
+        "per_class": per_class.collect::<Map<_, _>>(),
+        "macro_average": of_class(scores.macro_average()),
         "confusion": scores.matrix().into_iter().map(counts).collect::<Value>(),
     })
 }
@@ -31,16 +36,51 @@ fn count(weight: f64) -> Value {
 }
 
 pub(crate) fn describe(scores: &Evaluation<Label>) -> String {
-    let header = ["class", "precision", "recall", "F1", "support"].map(String::from).to_vec();
-    let of_class = |(label, class): (&Label, ClassScores)| {
-        let shares = [class.precision, class.recall, class.f1].map(|share| format!("{share:.3}"));
-        [&[label.to_string()][..], &shares, &[rounded(class.support)]].concat()
-    };
-    format!(
-        "Accuracy {:.4} on {}; balanced accuracy {:.4}.\n\n{}",
+    let (low, high) = scores.accuracy_interval();
+    let mut text = format!(
+        "Accuracy {:.4} on {} (95% interval {low:.4} to {high:.4}, if they are new to the model).\n\n",
         scores.accuracy(),
         counted(scores.rows(), "row"),
-        scores.balanced_accuracy(),
-        table(1, [header].into_iter().chain(scores.per_class().map(of_class))),
-    )
+    );
+    let overall = [
+        ("balanced accuracy", Some(scores.balanced_accuracy())),
+        ("Matthews correlation", Some(scores.matthews())),
+        ("log loss", scores.log_loss()),
+        ("ROC AUC", scores.roc_auc()),
+        ("average precision", scores.average_precision()),
+    ];
+    let row =
+        |(name, value): (&str, Option<f64>)| Some(vec![name.into(), format!("{:.4}", value?)]);
+    text += &table(1, overall.into_iter().filter_map(row));
+    let confusion =
+        if scores.labels().len() <= MOST_COLUMNS { matrix(scores) } else { mistakes(scores) };
+    format!("{text}\n{}\n{confusion}", classes(scores))
+}
+
+fn classes(scores: &Evaluation<Label>) -> String {
+    let header = ["class", "precision", "recall", "F1", "support"].map(String::from).to_vec();
+    let row = |name: &str, class: ClassScores| {
+        let shares = [class.precision, class.recall, class.f1].map(|share| format!("{share:.3}"));
+        [&[name.into()][..], &shares, &[rounded(class.support)]].concat()
+    };
+    let rows = scores.per_class().map(|(label, class)| row(label.as_str(), class));
+    table(1, [header].into_iter().chain(rows).chain([row("(mean)", scores.macro_average())]))
+}
+
+fn matrix(scores: &Evaluation<Label>) -> String {
+    let labels = || scores.labels().iter().map(Label::to_string);
+    let header = ["true \\ predicted".into()].into_iter().chain(labels()).collect();
+    let row = |(label, counts): (String, Vec<f64>)| {
+        [label].into_iter().chain(counts.into_iter().map(rounded)).collect()
+    };
+    table(1, [header].into_iter().chain(labels().zip(scores.matrix()).map(row)))
+}
+
+fn mistakes(scores: &Evaluation<Label>) -> String {
+    let header = ["true", "predicted", "count"].map(String::from).to_vec();
+    let label = |class: usize| scores.labels()[class].to_string();
+    let row = |(truth, predicted, count)| vec![label(truth), label(predicted), rounded(count)];
+    let rows = scores.mistakes().into_iter().take(MOST_MISTAKES).map(row);
+    let rows = table(2, [header].into_iter().chain(rows));
+    format!("The commonest mistakes (--json has the whole confusion matrix):\n{rows}")
 }

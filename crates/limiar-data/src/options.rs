@@ -24,6 +24,7 @@ pub struct ReadOptions {
     pub(crate) keep: Vec<String>,
     pub(crate) weight: Option<String>,
     pub(crate) group: Option<String>,
+    pub(crate) groups_are_times: bool,
     pub(crate) missing: Vec<String>,
     pub(crate) header: Option<bool>,
     pub(crate) separator: Option<char>,
@@ -79,7 +80,13 @@ impl ReadOptions {
 
     /// The column that says which rows belong together.
     pub fn group(self, column: impl Into<String>) -> Self {
-        Self { group: Some(column.into()), ..self }
+        Self { group: Some(column.into()), groups_are_times: false, ..self }
+    }
+
+    /// The column that says when each row was recorded, in place of a [`group`](Self::group): all
+    /// numbers, or all dates such as `2024-03-09 08:15`. The groups are then numbered oldest first.
+    pub fn time(self, column: impl Into<String>) -> Self {
+        Self { group: Some(column.into()), groups_are_times: true, ..self }
     }
 
     /// One more spelling of a missing value, such as `-` or `-999`. It applies to labels too.

@@ -7,7 +7,6 @@
 use std::collections::BTreeMap;
 
 use limiar_core::{Result, check};
-use serde::Serialize;
 
 /// The normal deviate that leaves 2.5% in each tail.
 const Z_95: f64 = 1.959_963_984_540_054;
@@ -37,7 +36,7 @@ struct Totals {
 }
 
 /// The scores of one class, or their average over the classes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ClassScores {
     /// The share of the rows given this class that have it.
     pub precision: f64,

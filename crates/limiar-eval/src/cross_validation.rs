@@ -6,7 +6,7 @@ use limiar_core::{Batch, Error, Examples, Learner, Model, Result, Stop, predict}
 use rayon::prelude::*;
 
 use crate::fold::{Fits, Present, locate};
-use crate::{Answers, Foldable, Score, Scores, Split, Splitter, Validation};
+use crate::{Answers, Foldable, Score, Scores, Split, Splitter, Standings, Validation};
 
 /// How to estimate a score on new data. At first, accuracy over five stratified folds.
 ///
@@ -15,7 +15,7 @@ use crate::{Answers, Foldable, Score, Scores, Split, Splitter, Validation};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CrossValidation {
     splitter: Splitter,
-    pub(crate) score: Score,
+    score: Score,
 }
 
 /// One candidate on one fold.
@@ -46,6 +46,23 @@ impl CrossValidation {
         Self { score, ..self }
     }
 
+    /// The splits of rows that have these class numbers.
+    pub fn splits(&self, classes: &[usize]) -> Result<Vec<Split>> {
+        let first = classes.first().ok_or(Error::NoRows)?;
+        if classes.iter().all(|class| class == first) {
+            return Err(Error::OneClass);
+        }
+        self.splitter.split(classes)
+    }
+
+    /// Ranks candidates by their outcomes. Of those that tie, the earlier comes first.
+    pub fn rank<C>(
+        &self,
+        outcomes: impl IntoIterator<Item = (C, Result<Validation>)>,
+    ) -> Standings<C> {
+        Standings::new(self.score, outcomes)
+    }
+
     /// Scores one learner.
     pub fn validate<L: Learner>(&self, learner: &L, data: &impl Foldable) -> Result<Validation> {
         self.validate_groups(&[std::slice::from_ref(learner)], data)?.remove(0)
@@ -73,12 +90,7 @@ impl CrossValidation {
         sizes: &[usize],
         learn: &LearnGroup,
     ) -> Result<Vec<Result<Validation>>> {
-        let classes = data.class_numbers();
-        let first = classes.first().ok_or(Error::NoRows)?;
-        if classes.iter().all(|class| class == first) {
-            return Err(Error::OneClass);
-        }
-        let splits = self.splitter.split(classes)?;
+        let splits = self.splits(data.class_numbers())?;
         let candidates: usize = sizes.iter().sum();
         let fits = Fits::new(splits.len() * candidates);
 
@@ -161,7 +173,12 @@ impl CrossValidation {
     }
 
     fn gather<'a>(&self, trials: impl Iterator<Item = &'a Result<Trial>>) -> Result<Validation> {
-        let mut all = Validation { fold_scores: Vec::new(), seconds: 0.0, stop: Stop::Direct };
+        let mut all = Validation {
+            score: self.score,
+            fold_scores: Vec::new(),
+            seconds: 0.0,
+            stop: Stop::Direct,
+        };
         for trial in trials {
             let trial = trial.as_ref().map_err(Error::clone)?;
             all.fold_scores.extend(trial.score);

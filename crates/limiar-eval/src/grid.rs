@@ -60,7 +60,7 @@ impl<L: Learner> Grid<L> {
     /// Cross-validates every candidate on the same folds, and ranks them.
     pub fn search(&self, data: &impl Foldable) -> Result<Standings<&L>> {
         let outcomes = self.validation.validate_groups(&[&self.candidates], data)?;
-        Ok(Standings::new(self.validation.score, self.candidates.iter().zip(outcomes)))
+        Ok(self.validation.rank(self.candidates.iter().zip(outcomes)))
     }
 }
 

@@ -7,6 +7,7 @@ use crate::Score;
 /// How one learner did on the rows that each fold held out.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Validation {
+    pub(crate) score: Score,
     pub(crate) fold_scores: Vec<f64>,
     pub(crate) seconds: f64,
     pub(crate) stop: Stop,
@@ -30,6 +31,15 @@ impl Validation {
         (squares / self.fold_scores.len() as f64).sqrt()
     }
 
+    /// Whether its mean is better than `other`'s by more than three standard errors of the
+    /// difference. It is a rough guide, since folds share their training rows.
+    pub fn clearly_beats(&self, other: &Self) -> bool {
+        let squared_error = |of: &Self| of.std().powi(2) / (of.fold_scores.len() - 1).max(1) as f64;
+        let error = (squared_error(self) + squared_error(other)).sqrt();
+        let (mean, rival) = (self.mean(), other.mean());
+        self.score.order(mean, rival).is_lt() && (mean - rival).abs() > 3.0 * error
+    }
+
     /// The time taken to fit and predict, summed over the folds. Candidates that were learned
     /// together share that time equally.
     pub fn seconds(&self) -> f64 {
@@ -50,8 +60,10 @@ pub struct Standings<C> {
 }
 
 impl<C> Standings<C> {
-    /// Ranks the candidates by `score`. Of those that tie, the earlier comes first.
-    pub fn new(score: Score, outcomes: impl IntoIterator<Item = (C, Result<Validation>)>) -> Self {
+    pub(crate) fn new(
+        score: Score,
+        outcomes: impl IntoIterator<Item = (C, Result<Validation>)>,
+    ) -> Self {
         let (mut ranked, mut failed) = (Vec::new(), Vec::new());
         for (candidate, outcome) in outcomes {
             match outcome {

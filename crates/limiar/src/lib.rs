@@ -30,6 +30,8 @@ pub mod registry;
 #[cfg(feature = "data")]
 pub mod samples;
 #[cfg(feature = "pipeline")]
+mod search;
+#[cfg(feature = "pipeline")]
 mod trainer;
 
 pub use error::{Error, Result};
@@ -56,6 +58,7 @@ pub use {
     output::OutputFile,
     pipeline::Pipeline,
     registry::{AnyLearner, AnyModel},
+    search::{Findings, Search, TableFolds},
     trainer::Trainer,
 };
 
@@ -65,7 +68,7 @@ pub mod prelude {
     #[cfg(feature = "data")]
     pub use limiar_data::{Label, ReadOptions, Scale};
     #[cfg(feature = "eval")]
-    pub use limiar_eval::{Splitter, evaluate};
+    pub use limiar_eval::{Calibrated, CrossValidation, Grid, Score, Splitter, evaluate};
     #[cfg(feature = "kernel")]
     pub use limiar_kernel::{DualPerceptron, Kernel, Svm};
     #[cfg(feature = "neighbors")]
@@ -79,5 +82,5 @@ pub mod prelude {
     };
 
     #[cfg(feature = "pipeline")]
-    pub use crate::{AnyLearner, Pipeline, Trainer};
+    pub use crate::{AnyLearner, Pipeline, Search, Trainer};
 }

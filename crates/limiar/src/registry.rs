@@ -21,12 +21,17 @@ pub static METHODS: &[Method] = &[
     Method::new::<limiar_kernel::Svm>(
         "svm",
         "Support vector machine: the widest margin, with a kernel",
-    ),
+    )
+    .costs(|data| data.rows * data.rows * (data.stored + 30.0))
+    .tunes(&[("c", &["1", "10", "100", "0.1"]), ("gamma", &["scale", "0.001", "0.01", "0.1", "1"])])
+    .follows("c"),
     #[cfg(feature = "kernel")]
     Method::new::<limiar_kernel::DualPerceptron>(
         "kernel-perceptron",
         "Dual perceptron: counts mistakes, with a kernel",
-    ),
+    )
+    .costs(|data| data.rows * data.rows * (data.stored + 30.0))
+    .tunes(&[("gamma", &["scale", "0.001", "0.01", "0.1", "1"])]),
     // Neurons and networks
     #[cfg(feature = "neuron")]
     Method::new::<limiar_neuron::Perceptron>("perceptron", "Perceptron: corrects each mistake")

@@ -1,6 +1,8 @@
 //! From a table to a [`Pipeline`].
 
 use std::fmt;
+use std::hash::Hash;
+use std::mem::discriminant;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -12,7 +14,7 @@ use crate::locate::locate;
 use crate::registry::Input;
 use crate::{AnyLearner, Error, Pipeline, Result};
 
-type Watcher = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
+pub(crate) type Watcher = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
 
 /// A learner, and how to make a table's cells into its features.
 #[derive(Clone)]
@@ -59,6 +61,16 @@ impl Trainer {
     /// The learner.
     pub fn learner(&self) -> &AnyLearner {
         &self.learner
+    }
+
+    /// The same preparation, for another learner.
+    pub(crate) fn with_learner(&self, learner: AnyLearner) -> Self {
+        Self { learner, ..self.clone() }
+    }
+
+    /// All that decides what [`prepare`](Self::prepare) makes of some rows.
+    pub(crate) fn preparation(&self) -> impl Eq + Hash + use<> {
+        (discriminant(&self.learner.input()), self.scale.as_ref().map(discriminant), self.balanced)
     }
 
     /// Fits on the whole table, whose numbers are encoded where they lie.

@@ -13,6 +13,7 @@ use crate::console::Console;
 use crate::destination::Destination;
 use crate::options::{Data, Fitting, key_and_value};
 use crate::scores;
+use crate::splitting::Splitting;
 use crate::stopwatch::Stopwatch;
 use crate::text::counted;
 
@@ -43,6 +44,9 @@ pub(crate) struct Train {
     holdout: Option<f64>,
 
     #[command(flatten)]
+    splitting: Splitting,
+
+    #[command(flatten)]
     fitting: Fitting,
 
     #[command(flatten)]
@@ -69,7 +73,7 @@ impl Train {
         }
         let open = |path| Destination::open(Some(path), &[self.data.path()]);
         let output = self.output.as_deref().map(open).transpose()?;
-        let table = self.data.read(&self.data.options(), console)?;
+        let table = self.data.read(&self.splitting.reading(self.data.options()), console)?;
         watch.lap("read");
 
         let Fit { pipeline, rows, held_out } = {
@@ -125,7 +129,8 @@ impl Train {
         let Some(share) = self.holdout else {
             return Ok(Fit { rows: table.len(), pipeline: trainer.fit(table)?, held_out: None });
         };
-        let split = Splitter::hold_out(share).seed(seed).split(table.labels())?.remove(0);
+        let splitter = self.splitting.apply(Splitter::hold_out(share).seed(seed), &table);
+        let split = splitter.split(table.labels())?.remove(0);
         let pipeline = trainer.fit_rows(&table, &split.train)?;
         let scores = pipeline.evaluate_rows(&table, &split.test)?;
         Ok(Fit { pipeline, rows: split.train.len(), held_out: Some(scores) })
@@ -133,7 +138,7 @@ impl Train {
 }
 
 /// Gives notice of a fit that was cut short, with the parameters that could help.
-pub(super) fn warn_unless_converged(pipeline: &Pipeline, console: &Console) {
+pub(crate) fn warn_unless_converged(pipeline: &Pipeline, console: &Console) {
     let stop = pipeline.model().report().stop;
     let limit =
         ["epochs", "iterations"].into_iter().find(|&key| pipeline.settings().contains_key(key));

@@ -112,6 +112,30 @@ pub(super) fn groups(
     look_up(cells, &groups, column, lines, "is empty, but every row needs a group")
 }
 
+/// Like [`groups`], but only for values whose order as labels is their order in time.
+pub(super) fn times(
+    cells: &Aside,
+    column: &Column,
+    lines: &Lines,
+    schema: &Schema,
+) -> Result<Vec<usize>> {
+    // Dates sort as text if the year comes first and all have their digits in the same places.
+    let shape = |word: &str| word.replace(|c: char| c.is_ascii_digit(), "0");
+    let first = shape(cells.get(0));
+    let dates = first.starts_with("0000-00") || first.starts_with("0000/00");
+    let read = |word: &str| {
+        let (label, shape) = (Label::read(word, schema.decimal), shape(word));
+        let alike = shape.len() >= "0000-00".len()
+            && (shape.starts_with(&first) || first.starts_with(&shape));
+        (if dates { alike && !word.ends_with(['M', 'm']) } else { label.as_number().is_some() })
+            .then_some(label)
+    };
+    let (_, times) = Label::tabulate(&cells.words.iter().map(read).collect::<Vec<_>>());
+    let problem =
+        "has no clear place in time; write every time as a number, or like 2024-03-09 08:15";
+    look_up(cells, &times, column, lines, problem)
+}
+
 /// The meaning of each row's word, which it must have.
 fn look_up<T: Copy>(
     cells: &Aside,

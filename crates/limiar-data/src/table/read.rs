@@ -89,8 +89,9 @@ impl Table {
         let weights = weight.map(|(at, column)| {
             asides::weights(&block.asides[at], &column, &block.lines, schema.decimal)
         });
-        let groups = group
-            .map(|(at, column)| asides::groups(&block.asides[at], &column, &block.lines, &schema));
+        let number = if options.groups_are_times { asides::times } else { asides::groups };
+        let groups =
+            group.map(|(at, column)| number(&block.asides[at], &column, &block.lines, &schema));
         let (weights, groups) = (weights.transpose()?, groups.transpose()?);
 
         let (columns, missing) = match sparse {

@@ -41,6 +41,7 @@ pub struct Method {
     name: &'static str,
     about: &'static str,
     grid: Grid,
+    path: Option<&'static str>,
     unsuited: fn(&Profile) -> Option<&'static str>,
     work: fn(&Profile) -> f64,
     schema: fn() -> Schema,
@@ -63,6 +64,7 @@ impl Method {
             name,
             about,
             grid: &[],
+            path: None,
             unsuited: |_| None,
             work: |data| data.rows * data.stored * data.classes,
             schema: || {
@@ -102,6 +104,12 @@ impl Method {
         Self { grid, ..self }
     }
 
+    /// Sets the parameter along which its [`Learner::learn_many`] shares work.
+    #[must_use]
+    pub const fn follows(self, key: &'static str) -> Self {
+        Self { path: Some(key), ..self }
+    }
+
     /// The registered method of this name.
     pub fn named(name: &str) -> Result<&'static Self> {
         METHODS.iter().find(|method| method.name == name).ok_or_else(|| Error::UnknownModel {
@@ -136,6 +144,10 @@ impl Method {
     /// The grid to search when a user gives none.
     pub fn grid(&self) -> Grid {
         self.grid
+    }
+
+    pub(crate) fn path(&self) -> Option<&'static str> {
+        self.path
     }
 
     /// Its parameters, with their defaults and meanings.
