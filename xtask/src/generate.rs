@@ -72,7 +72,8 @@ enum Format {
 }
 
 fn shape_parser() -> impl TypedValueParser<Value = Shape> {
-    let named = |name: String| Shape::ALL.into_iter().find(|shape| shape.name() == name).ok_or("unknown");
+    let named =
+        |name: String| Shape::ALL.into_iter().find(|shape| shape.name() == name).ok_or("unknown");
     PossibleValuesParser::new(Shape::ALL.map(Shape::name)).try_map(named)
 }
 

@@ -14,6 +14,7 @@ pub(crate) fn to_json(scores: &Evaluation<Label>) -> Value {
     let of_class = |ClassScores { precision, recall, f1, support }| json!({"precision": precision, "recall": recall, "f1": f1, "support": count(support)});
     let per_class = scores.per_class().map(|(label, class)| (label.to_string(), of_class(class)));
     let counts = |row: Vec<f64>| row.into_iter().map(count).collect::<Value>();
+    let [roc_auc, average_precision] = scores.areas();
     json!({
         "rows": scores.rows(),
         "accuracy": scores.accuracy(),
@@ -21,8 +22,8 @@ pub(crate) fn to_json(scores: &Evaluation<Label>) -> Value {
         "balanced_accuracy": scores.balanced_accuracy(),
         "matthews": scores.matthews(),
         "log_loss": scores.log_loss(),
-        "roc_auc": scores.roc_auc(),
-        "average_precision": scores.average_precision(),
+        "roc_auc": roc_auc,
+        "average_precision": average_precision,
         "classes": scores.labels(),
         "per_class": per_class.collect::<Map<_, _>>(),
         "macro_average": of_class(scores.macro_average()),
@@ -42,12 +43,13 @@ pub(crate) fn describe(scores: &Evaluation<Label>) -> String {
         scores.accuracy(),
         counted(scores.rows(), "row"),
     );
+    let [roc_auc, average_precision] = scores.areas();
     let overall = [
         ("balanced accuracy", Some(scores.balanced_accuracy())),
         ("Matthews correlation", Some(scores.matthews())),
         ("log loss", scores.log_loss()),
-        ("ROC AUC", scores.roc_auc()),
-        ("average precision", scores.average_precision()),
+        ("ROC AUC", roc_auc),
+        ("average precision", average_precision),
     ];
     let row =
         |(name, value): (&str, Option<f64>)| Some(vec![name.into(), format!("{:.4}", value?)]);

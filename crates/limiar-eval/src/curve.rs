@@ -3,6 +3,9 @@
 
 use rayon::prelude::*;
 
+/// A row's score, whether it is positive, and its weight.
+pub(crate) type Ranked = (f64, bool, f64);
+
 /// Rows of one class (the positives) and of the others, ordered by a score.
 ///
 /// ```
@@ -51,20 +54,39 @@ impl Ranking {
 
     /// Ranks rows given as `(score, is positive, weight)`.
     pub fn weighted(rows: impl IntoIterator<Item = (f64, bool, f64)>) -> Self {
-        Self::sorted(rows.into_iter().filter(|&(_, _, weight)| weight > 0.0).collect())
+        let rows: Vec<Ranked> = rows.into_iter().collect();
+        Self::cut_at(rows.iter().map(|row| row.0), rows.iter().copied())
     }
 
-    fn sorted(mut rows: Vec<(f64, bool, f64)>) -> Self {
-        rows.iter_mut().for_each(|row| row.0 = row.0.max(f64::NEG_INFINITY));
-        rows.par_sort_by(|a, b| b.0.total_cmp(&a.0));
+    /// A ranking with the same areas as the full one, but quicker: the order of the negatives that
+    /// lie between two positives is left unknown.
+    pub(crate) fn for_areas(rows: impl Iterator<Item = Ranked> + Clone) -> Self {
+        Self::cut_at(rows.clone().filter(|row| row.1).map(|row| row.0), rows)
+    }
+
+    fn cut_at(scores: impl Iterator<Item = f64>, rows: impl Iterator<Item = Ranked>) -> Self {
+        let defined = |score: f64| score.max(f64::NEG_INFINITY);
+        let mut scores: Vec<f64> = scores.map(defined).collect();
+        scores.par_sort_unstable_by(|a, b| b.total_cmp(a));
+        scores.dedup();
+
+        // The negative and positive weight above the first score, at it, above the second, …
+        let mut bins = vec![[0.0; 2]; 2 * scores.len() + 1];
+        for (score, positive, weight) in rows {
+            let above = scores.partition_point(|&other| other > defined(score));
+            let tied = scores.get(above) == Some(&defined(score));
+            bins[2 * above + usize::from(tied)][usize::from(positive)] += weight;
+        }
+
         let mut cut = Cut { threshold: f64::INFINITY, positives: 0.0, negatives: 0.0 };
         let mut cuts = vec![cut];
-        for tied in rows.chunk_by(|a, b| a.0 == b.0) {
-            for &(score, positive, weight) in tied {
-                cut.threshold = score;
-                *if positive { &mut cut.positives } else { &mut cut.negatives } += weight;
+        for (bin, [negatives, positives]) in bins.into_iter().enumerate() {
+            if negatives + positives > 0.0 {
+                cut.threshold = scores.get(bin / 2).copied().unwrap_or(f64::NEG_INFINITY);
+                cut.negatives += negatives;
+                cut.positives += positives;
+                cuts.push(cut);
             }
-            cuts.push(cut);
         }
         Self { cuts }
     }

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use limiar_core::{Error, Result, check};
 use rayon::prelude::*;
 
-use crate::{Answers, Confusion, Curve, Ranking};
+use crate::curve::Ranked;
+use crate::{Answers, Confusion, Ranking};
 
 /// Curves need a number per class for every row. Past this many they are given up.
 const MOST_RANKED: usize = 1 << 26;
@@ -19,11 +20,11 @@ pub struct Scores {
     confusion: Confusion,
     /// `Σ −w·ln p`, as long as every batch has had probabilities.
     loss: Option<f64>,
-    ranked: Option<Ranked>,
+    ranked: Option<Kept>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Ranked {
+struct Kept {
     strengths: Vec<f64>,
     truth_and_weight: Vec<(usize, f64)>,
 }
@@ -32,7 +33,7 @@ impl Scores {
     /// No rows yet, for a model of `class_count` classes.
     pub fn new(class_count: usize) -> Self {
         let confusion = Confusion::new(class_count);
-        Self { class_count, confusion, loss: Some(0.0), ranked: Some(Ranked::default()) }
+        Self { class_count, confusion, loss: Some(0.0), ranked: Some(Kept::default()) }
     }
 
     /// Adds a batch of rows: the model's answers, the true classes and, optionally, weights.
@@ -97,29 +98,39 @@ impl Scores {
     /// The rows in the order of one class's probability or, for a model with none, of the class's
     /// lead over its best rival. There is none past 2²⁶ rows times classes.
     pub fn ranking(&self, class: usize) -> Option<Ranking> {
-        let ranked = self.ranked.as_ref().filter(|_| class < self.class_count)?;
-        let rows = ranked.strengths.chunks_exact(self.class_count).zip(&ranked.truth_and_weight);
-        Some(Ranking::weighted(
-            rows.map(|(of, &(truth, weight))| (of[class], truth == class, weight)),
-        ))
+        self.rows_for(class).map(Ranking::weighted)
     }
 
     /// The area under the ROC curve: of the second class if there are two, and otherwise the mean
     /// over the classes that have rows, each against the rest.
     pub fn roc_auc(&self) -> Option<f64> {
-        self.mean_area(Ranking::roc)
+        self.areas()[0]
     }
 
     /// The area under the precision-recall curve, of the same classes as [`roc_auc`](Self::roc_auc).
     pub fn average_precision(&self) -> Option<f64> {
-        self.mean_area(Ranking::precision_recall)
+        self.areas()[1]
     }
 
-    fn mean_area(&self, curve: fn(&Ranking) -> Option<Curve>) -> Option<f64> {
+    /// The [`roc_auc`](Self::roc_auc) and the [`average_precision`](Self::average_precision), for
+    /// the cost of one.
+    pub fn areas(&self) -> [Option<f64>; 2] {
+        let of_class = |class| {
+            let ranking = Ranking::for_areas(self.rows_for(class)?);
+            Some([Ranking::roc, Ranking::precision_recall].map(|curve| Some(curve(&ranking)?.area)))
+        };
         let classes = usize::from(self.class_count == 2)..self.class_count;
-        let area = |class| Some(curve(&self.ranking(class)?)?.area);
-        let areas: Vec<f64> = classes.into_par_iter().filter_map(area).collect();
-        (!areas.is_empty()).then(|| areas.iter().sum::<f64>() / areas.len() as f64)
+        let by_class: Vec<_> = classes.into_par_iter().filter_map(of_class).collect();
+        [0, 1].map(|curve| {
+            let areas: Vec<f64> = by_class.iter().filter_map(|areas| areas[curve]).collect();
+            (!areas.is_empty()).then(|| areas.iter().sum::<f64>() / areas.len() as f64)
+        })
+    }
+
+    fn rows_for(&self, class: usize) -> Option<impl Iterator<Item = Ranked> + Clone> {
+        let kept = self.ranked.as_ref().filter(|_| class < self.class_count)?;
+        let rows = kept.strengths.chunks_exact(self.class_count).zip(&kept.truth_and_weight);
+        Some(rows.map(move |(of, &(truth, weight))| (of[class], truth == class, weight)))
     }
 }
 

@@ -47,10 +47,10 @@ pub use limiar_kernel as kernel;
 pub use limiar_neighbors as neighbors;
 #[cfg(feature = "neuron")]
 pub use limiar_neuron as neuron;
-#[cfg(feature = "stats")]
-pub use limiar_stats as stats;
 #[cfg(feature = "plot")]
 pub use limiar_plot as plot;
+#[cfg(feature = "stats")]
+pub use limiar_stats as stats;
 #[cfg(feature = "synth")]
 pub use limiar_synth as synth;
 #[cfg(feature = "pipeline")]

@@ -89,6 +89,17 @@ fn the_lowest_log_loss_wins_and_needs_probabilities() {
 }
 
 #[test]
+fn only_a_real_lead_is_clear() {
+    let beats = |step| {
+        let data = stairs((200, 1), 2, step, 8);
+        let found = folds(5).validate(&NEAREST, &data).unwrap();
+        let baseline = folds(5).validate(&Majority, &data).unwrap();
+        (found.clearly_beats(&baseline), baseline.clearly_beats(&found))
+    };
+    assert_eq!([beats(0.0), beats(0.8)], [(false, false), (true, false)]);
+}
+
+#[test]
 fn threads_change_no_score() {
     let data = stairs((90, 3), 3, 0.5, 4);
     let run = || {
