@@ -77,8 +77,18 @@ impl Arff {
         features.all(|(position, role)| !role.is_text && self.is_sparse_number(position))
     }
 
+    /// A small file of sparse rows can stand for a huge table.
+    pub(crate) fn check_filled(&self, rows: usize, plan: &Plan) -> Result<()> {
+        if self.has_sparse_rows && !plan.sparse {
+            let what = "the cells of sparse rows that have categories";
+            check::size(what, &[rows, plan.width], limits::FILLED_CELLS)?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn parse(&self, chunk: &Chunk, plan: &Plan) -> Result<Block> {
         let (mut block, mut entries, mut row) = (Block::new(plan), Entries::default(), Vec::new());
+        self.check_filled(text::count_lines(chunk.text.as_bytes()) as usize, plan)?;
         let filled_in = |at: &usize| {
             plan.roles[*at].aside.is_some() || (plan.roles[*at].feature.is_some() && !plan.sparse)
         };
@@ -86,7 +96,7 @@ impl Arff {
         for (line, text) in (chunk.line..).zip(chunk.text.lines()) {
             let Some(text) = content(text) else { continue };
             let cells = self.cells(text).map_err(|problem| Error::line(line, problem))?;
-            check::size("the filled-in cells", &[block.cells.len()], limits::FILLED_CELLS)?;
+
             let start = block.start_row(plan);
             if cells.len() < self.attributes.len() {
                 for &position in &filled_in {

@@ -119,7 +119,7 @@ impl Delimited {
     }
 
     pub(crate) fn parse(&self, chunk: &Chunk, plan: &Plan) -> Result<Block> {
-        let plain_numbers = plan.decimal != Some(Decimal::Comma)
+        let plain_numbers = (plan.decimal, self.separator) != (Some(Decimal::Comma), b',')
             && plan.missing.is_empty()
             && !self.separator.is_ascii_alphanumeric()
             && !b".+-".contains(&self.separator);
@@ -155,25 +155,22 @@ fn read_record(
     let start = block.start_row(plan);
     let (mut count, mut filled, mut is_last) = (0, 0, false);
     while !is_last {
-        if let Some(&Some(feature)) = direct.get(count)
-            && let Some((value, ends_record)) = cursor.number()
-        {
-            block.cells[start + feature] = value;
-            (filled, is_last) = (count + 1, ends_record);
-        } else {
-            let cell = cursor.cell()?;
-            if !cell.text.is_empty() {
-                block.put(
-                    plan,
-                    plan.roles.get(count).copied().unwrap_or_default(),
-                    start,
-                    &cell.text,
-                );
-                filled = count + 1;
+        if let Some(Some(_)) = direct.get(count) {
+            let decimal = plan.decimal.unwrap_or(Decimal::Point);
+            let (taken, ends_record) =
+                cursor.numbers(&direct[count..], &mut block.cells[start..], decimal);
+            count += taken;
+            filled = if taken > 0 { count } else { filled };
+            if ends_record {
+                break;
             }
-            is_last = cell.is_last;
         }
-        count += 1;
+        let cell = cursor.cell()?;
+        if !cell.text.is_empty() {
+            block.put(plan, plan.roles.get(count).copied().unwrap_or_default(), start, &cell.text);
+            filled = count + 1;
+        }
+        (count, is_last) = (count + 1, cell.is_last);
     }
     let width = direct.len();
     if filled > 0 && (filled..=count).contains(&width) {

@@ -67,7 +67,7 @@ impl Label {
 
 impl From<&str> for Label {
     fn from(text: &str) -> Self {
-        let text = text::trim(text);
+        let text = &*text::composed(text::trim(text));
         // Adding 0 turns −0 into 0.
         Self { text: text.into(), number: number::plain(text).map(|value| value + 0.0) }
     }

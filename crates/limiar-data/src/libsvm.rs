@@ -4,7 +4,7 @@ use crate::block::{Block, Entries, Plan};
 use crate::error::quoted;
 use crate::source::{Heading, Kind};
 use crate::text::{self, Chunk};
-use crate::{Error, Result, limits, number};
+use crate::{Decimal, Error, Result, limits, number};
 
 /// Whether the first line that has more than a label is in this format.
 pub(crate) fn starts(head: &str) -> bool {
@@ -80,10 +80,10 @@ fn entry(bytes: &[u8]) -> Option<(u32, f64, usize)> {
         digits += 1;
     }
     let value = bytes[digits..].strip_prefix(b":").filter(|_| digits > 0)?;
-    let (value, length) = fast_float2::parse_partial::<f64, _>(value).ok()?;
+    let (value, length) = number::leading(value, Decimal::Point)?;
     let end = digits + 1 + length;
     let ends = bytes.get(end).is_none_or(u8::is_ascii_whitespace);
-    (ends && value.is_finite()).then_some((index, value, end))
+    ends.then_some((index, value, end))
 }
 
 /// The length of a `qid:` token. Any other token that is not an entry is a fault.

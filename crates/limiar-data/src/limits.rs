@@ -10,5 +10,5 @@ pub const SPARSE_WIDTH: usize = limiar_core::SparseRows::MAX_WIDTH;
 pub const CLASSES: usize = 10_000;
 /// The features that all one-hot columns give together.
 pub const ONE_HOT_WIDTH: usize = 1 << 20;
-/// The cells that sparse rows may be filled in to.
-pub const FILLED_CELLS: usize = 1 << 30;
+/// The cells of a sparse ARFF file that has categories, and so is held as a dense table.
+pub const FILLED_CELLS: usize = 1 << 28;

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::error::quoted;
-use crate::{Error, Result};
+use crate::{Error, Result, text};
 
 /// The candidate that is spelled most like `name`, if there are any.
 ///
@@ -29,7 +29,12 @@ pub(crate) fn by_position(position: usize) -> String {
 
 /// A name without its case, its padding, or the `#` that some programs put before a header.
 pub(crate) fn folded(name: &str) -> String {
-    name.trim_start_matches('#').split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    text::composed(name)
+        .trim_start_matches('#')
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
 }
 
 /// The names of a file's columns, indexed.

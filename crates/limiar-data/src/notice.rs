@@ -93,8 +93,8 @@ pub struct Summary {
     pub label: Option<(String, usize)>,
     /// The columns of numbers.
     pub numeric: usize,
-    /// The columns of categories.
-    pub categorical: usize,
+    /// The names of the columns of categories.
+    pub categorical: Vec<String>,
     /// The missing cells, which an encoder imputes.
     pub missing: usize,
     /// Whether only values that are not 0 are stored.
@@ -104,9 +104,12 @@ pub struct Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let numeric = if self.sparse { "sparse column" } else { "numeric column" };
+        let mut names: Vec<String> = self.categorical.iter().take(4).map(|it| quoted(it)).collect();
+        names.extend((self.categorical.len() > names.len()).then(|| "…".into()));
+        let encoded = format!(" encoded as categories ({})", names.join(", "));
         let parts = [
             (self.numeric, numeric, ""),
-            (self.categorical, "column", " encoded as categories"),
+            (self.categorical.len(), "column", &encoded),
             (self.missing, "missing cell", " imputed"),
         ];
         write!(f, "read {}", counted(self.rows, "row"))?;

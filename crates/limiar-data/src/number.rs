@@ -1,6 +1,9 @@
 //! How numbers, and their absence, are spelled.
 
+mod leading;
+
 use crate::Decimal;
+pub(crate) use leading::leading;
 
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 const MISSING: [&str; 14] = [
@@ -21,6 +24,7 @@ pub(crate) fn plain(text: impl AsRef<[u8]>) -> Option<f64> {
 /// and `1,234`, which could be either, is not a number.
 pub(crate) fn parse(cell: &str, decimal: Option<Decimal>) -> Option<f64> {
     match decimal {
+        _ if cell.starts_with(|c: char| c.is_ascii_alphabetic()) => None,
         Some(Decimal::Comma) => local(cell, ',', '.'),
         Some(Decimal::Point) => plain(cell).or_else(|| local(cell, '.', ',')),
         None => plain(cell).or_else(|| {

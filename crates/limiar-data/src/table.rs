@@ -103,11 +103,12 @@ impl Table {
 
     /// What was read.
     pub fn summary(&self) -> Summary {
-        let categorical = self.columns.iter().filter(|column| column.categories.is_some()).count();
+        let categorical = self.columns.iter().filter(|column| column.categories.is_some());
+        let categorical: Vec<String> = categorical.map(|column| column.name.clone()).collect();
         Summary {
             rows: self.len(),
             label: self.label_name().map(|name| (name.into(), self.classes.len())),
-            numeric: self.width() - categorical,
+            numeric: self.width() - categorical.len(),
             categorical,
             missing: self.missing,
             sparse: self.is_sparse(),

@@ -1,5 +1,6 @@
 //! From bytes to chunks of whole records, in UTF-8, with every line ending in `\n`.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::mem;
 
@@ -7,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter, memrchr};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::quoted;
 use crate::{Error, Result, limits};
@@ -171,7 +173,16 @@ pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
 /// Text without the spaces, visible or not, at its ends.
 #[inline]
 pub(crate) fn trim(text: &str) -> &str {
+    let ends = [text.as_bytes().first(), text.as_bytes().last()];
+    if ends.iter().all(|end| end.is_some_and(u8::is_ascii_graphic)) {
+        return text;
+    }
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\x1a'))
+}
+
+/// Text with each accented letter as one character, however the system that saved it spells them.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 fn not_text(line: u64, before: &[u8]) -> Error {

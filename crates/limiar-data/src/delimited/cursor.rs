@@ -5,9 +5,9 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr2, memrchr};
+use memchr::{memchr, memrchr};
 
-use crate::{Error, Result, text};
+use crate::{Decimal, Error, Result, number, text};
 
 /// The separator that stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
@@ -51,15 +51,34 @@ impl<'a> Cursor<'a> {
         is_blank
     }
 
-    /// Takes the next cell if it is just a finite number, and says whether it ends its record.
-    #[inline]
-    pub(super) fn number(&mut self) -> Option<(f64, bool)> {
-        let start = self.after_padding(self.at);
-        let (value, length) =
-            fast_float2::parse_partial::<f64, _>(&self.text.as_bytes()[start..]).ok()?;
-        let end = start + length;
-        let ends = self.byte(end) == self.separator || self.byte(end) == b'\n';
-        (ends && value.is_finite()).then(|| (value, self.pass_separator(end)))
+    /// Takes cells into `row` for as long as they are just numbers, and `places` has a place for
+    /// them. Gives how many it took, and whether the last one ended the record.
+    #[inline(never)]
+    pub(super) fn numbers(
+        &mut self,
+        places: &[Option<usize>],
+        row: &mut [f64],
+        decimal: Decimal,
+    ) -> (usize, bool) {
+        let (bytes, separator, mut at, mut taken) =
+            (self.text.as_bytes(), self.separator, self.at, 0);
+        while let Some(&Some(place)) = places.get(taken) {
+            let start = self.after_padding(at);
+            let Some((value, length)) = number::leading(&bytes[start..], decimal) else { break };
+            let end = start + length;
+            let ends_record = match self.byte(end) {
+                b'\n' => true,
+                SPACES if separator == SPACES => self.byte(self.after_padding(end)) == b'\n',
+                byte if byte == separator => false,
+                _ => break,
+            };
+            (row[place], taken, at) = (value, taken + 1, end + 1);
+            if ends_record {
+                return (taken, self.pass_separator(end));
+            }
+        }
+        self.at = at;
+        (taken, false)
     }
 
     pub(super) fn cell(&mut self) -> Result<Cell<'a>> {
@@ -107,7 +126,7 @@ impl<'a> Cursor<'a> {
         let rest = &self.text.as_bytes()[from..];
         let length = match self.separator {
             SPACES => rest.iter().position(|byte| b" \t\n".contains(byte)),
-            separator => memchr2(separator, b'\n', rest),
+            separator => rest.iter().position(|&byte| byte == separator || byte == b'\n'),
         };
         from + length.unwrap_or(rest.len())
     }

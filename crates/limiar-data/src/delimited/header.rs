@@ -51,6 +51,16 @@ pub(super) fn find(sample: &Sample, header: Option<bool>, expected: &Expected) -
     };
 
     if header != Some(false) {
+        // A title can have as many cells as the header below it.
+        let has_names = |at: usize| (expected.is_header)(&records[at].cells) == Some(true);
+        if let Some(next) = records.get(first + 1).filter(|next| fits(next))
+            && !has_names(first)
+            && has_names(first + 1)
+            && let layout @ Layout { repeatable: Some(_), .. } =
+                with_header(first + 1, next.cells.clone())
+        {
+            return Ok(layout);
+        }
         let (record, below) = (&records[first], rows_from(first + 1));
         let verdict =
             (expected.is_header)(&record.cells).or_else(|| below.is_header(&record.cells));

@@ -12,8 +12,8 @@ use crate::scaler::Spread;
 use crate::table::Cells;
 use crate::{Column, Result, Scale, Scaler, Table};
 
-/// The columns that are gathered together: those of one cache line.
-const BAND: usize = 8;
+/// The columns that are gathered together: those of two cache lines.
+const BAND: usize = 16;
 
 /// How to turn a table into features.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -103,19 +103,21 @@ impl Part<'_> {
     /// The median or the commonest code of each column. Drops the categories that do not occur.
     fn typical_values(&self, columns: &mut [Column]) -> Vec<f64> {
         // Narrower bands keep the gathered columns to a small share of the table.
-        let band = (self.width / 16).clamp(1, BAND);
+        let band = (self.width / 32).clamp(1, BAND);
         let of_band = |(index, columns): (usize, &mut [Column])| {
-            let mut gathered: Vec<Vec<f64>> =
-                columns.iter().map(|_| Vec::with_capacity(self.rows.len())).collect();
-            for row in self.rows {
-                let cells = &self.cells[row * self.width + index * band..];
-                gathered.iter_mut().zip(cells).for_each(|(column, &cell)| column.push(cell));
+            let mut gathered = vec![0.0; self.rows.len() * columns.len()];
+            for (row, out) in self.rows.iter().zip(gathered.chunks_exact_mut(columns.len())) {
+                out.copy_from_slice(&self.cells[row * self.width + index * band..][..out.len()]);
             }
-            let typical = |(column, cells): (&mut Column, Vec<f64>)| match &mut column.categories {
-                Some(categories) => self.commonest(categories, &cells),
-                None => self.median(cells),
+            let stride = columns.len();
+            let typical = |(at, column): (usize, &mut Column)| {
+                let cells = gathered.chunks_exact(stride).map(|row| row[at]);
+                match &mut column.categories {
+                    Some(categories) => self.commonest(categories, cells),
+                    None => self.median(cells),
+                }
             };
-            columns.iter_mut().zip(gathered).map(typical).collect::<Vec<f64>>()
+            columns.iter_mut().enumerate().map(typical).collect::<Vec<f64>>()
         };
         if self.is_large() {
             columns.par_chunks_mut(band).enumerate().flat_map_iter(of_band).collect()
@@ -124,9 +126,13 @@ impl Part<'_> {
         }
     }
 
-    fn commonest(&self, categories: &mut Vec<crate::Label>, codes: &[f64]) -> f64 {
+    fn commonest(
+        &self,
+        categories: &mut Vec<crate::Label>,
+        codes: impl Iterator<Item = f64>,
+    ) -> f64 {
         let mut totals = vec![0.0; categories.len()];
-        for (at, &code) in codes.iter().enumerate().filter(|(_, code)| !code.is_nan()) {
+        for (at, code) in codes.enumerate().filter(|(_, code)| !code.is_nan()) {
             totals[code as usize] += self.weights.map_or(1.0, |weights| weights[at]);
         }
         let mut occurs = totals.iter().map(|&total| total > 0.0);
@@ -136,13 +142,16 @@ impl Part<'_> {
     }
 
     /// The lower of the two middle values, so that it is always one that occurs; 0 if none does.
-    fn median(&self, mut cells: Vec<f64>) -> f64 {
+    fn median(&self, cells: impl Iterator<Item = f64>) -> f64 {
         let Some(weights) = self.weights else {
-            cells.retain(|cell| !cell.is_nan());
-            let Some(last) = cells.len().checked_sub(1) else { return 0.0 };
-            return *cells.select_nth_unstable_by(last / 2, f64::total_cmp).1;
+            let mut present: Vec<f64> = cells.collect();
+            present.retain(|cell| !cell.is_nan());
+            let Some(last) = present.len().checked_sub(1) else { return 0.0 };
+            // With no NaN left, one comparison orders them, which is quicker than `total_cmp`.
+            let order = |a: &f64, b: &f64| (a > b).cmp(&(a < b));
+            return *present.select_nth_unstable_by(last / 2, order).1;
         };
-        let pairs = cells.into_iter().zip(weights.iter().copied());
+        let pairs = cells.zip(weights.iter().copied());
         let mut pairs: Vec<(f64, f64)> = pairs.filter(|pair| !pair.0.is_nan()).collect();
         pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut remaining = pairs.iter().map(|pair| pair.1).sum::<f64>() / 2.0;

@@ -1,5 +1,7 @@
 //! Deciding from all its cells whether a column holds numbers, categories or nothing of use.
 
+use std::mem;
+
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
@@ -111,6 +113,10 @@ impl Strided<'_> {
         self.block.cells[self.at..].iter().step_by(self.width).copied()
     }
 
+    fn cells_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        self.block.cells[self.at..].iter_mut().step_by(self.width)
+    }
+
     /// Whether the name is one like `customer_id` or `index`, above whole numbers that never repeat.
     fn identify_rows(&self, name: &str) -> bool {
         let lower = name.to_lowercase();
@@ -124,11 +130,15 @@ impl Strided<'_> {
             && self.cells().all(|cell| cell.fract() == 0.0 && seen.insert(cell.to_bits()))
     }
 
+    /// Numbers the distinct values as they come, and then, if they are categories, in their order.
     fn categorise(&mut self, candidate: &Candidate, schema: &Schema) -> Result<Verdict> {
         let mut distinct = IndexMap::<u64, Tally, foldhash::fast::RandomState>::default();
-        for (first_row, cell) in self.cells().enumerate().filter(|it| word_in(it.1) != Some(0)) {
-            distinct.entry(cell.to_bits()).or_insert(Tally { cell, first_row, count: 0 }).count +=
-                1;
+        for (first_row, cell) in self.cells_mut().enumerate().filter(|it| word_in(*it.1) != Some(0))
+        {
+            let entry = distinct.entry(cell.to_bits());
+            let tally =
+                Tally { cell: mem::replace(cell, entry.index() as f64), first_row, count: 0 };
+            entry.or_insert(tally).count += 1;
         }
         if !matches!(candidate.kind, Kind::Categories(_)) {
             let present: usize = distinct.values().map(|tally| tally.count).sum();
@@ -152,9 +162,8 @@ impl Strided<'_> {
         };
         let (categories, codes) =
             Label::tabulate(&distinct.values().map(label).collect::<Vec<_>>());
-        for cell in self.block.cells[self.at..].iter_mut().step_by(self.width) {
-            let code = distinct.get_index_of(&cell.to_bits()).and_then(|at| codes[at]);
-            *cell = code.map_or(MISSING, |code| code as f64);
+        for cell in self.cells_mut().filter(|cell| !cell.is_nan()) {
+            *cell = codes[*cell as usize].map_or(MISSING, |code| code as f64);
         }
         Ok(Verdict::Categories(categories))
     }

@@ -45,6 +45,9 @@ impl Table {
         let (mut block, mut more) = (Block::new(&source.plan), true);
         while more {
             more = source.advance(&mut block)?;
+            if let Parser::Arff(arff) = &source.parser {
+                arff.check_filled(block.len(), &source.plan)?;
+            }
             if let Some((at, column)) = &label {
                 asides::check_spellings(&block.asides[*at], column)?;
             }

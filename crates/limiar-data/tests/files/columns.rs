@@ -51,7 +51,7 @@ fn numbers_with_signs_or_units_are_not_categories() {
     }
     let terms =
         read(with("term,balance", |n| ["36 months,< 0 DM", "60 months,1 - 200 DM"][n % 2].into()));
-    assert_eq!(terms.summary().categorical, 2);
+    assert_eq!(terms.summary().categorical, ["term", "balance"]);
 }
 
 #[test]

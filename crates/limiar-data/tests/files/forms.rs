@@ -29,7 +29,7 @@ fn a_clean_file() {
     assert_eq!(labels, ["cat", "égua", "cat", "égua"]);
     assert_eq!(
         table.summary().to_string(),
-        "read 4 rows, 2 numeric columns, 1 column encoded as categories; \
+        "read 4 rows, 2 numeric columns, 1 column encoded as categories (`coat`); \
          the label is `animal`, with 2 classes"
     );
     assert!(table.notices().is_empty());
@@ -59,6 +59,7 @@ fn every_form_reads_as_the_clean_file_does() {
         CLEAN.replace('\n', "\r"),
         CLEAN.replace('\n', "\r\r\n"),
         CLEAN.trim_end().into(),
+        CLEAN.replacen('é', "e\u{301}", 1),
         each_line(|line| format!("\"{}\"", line.replace(',', "\",\""))),
         each_line(|line| format!(" \"{}\" ", line.replace(',', "\" , \""))),
         CLEAN.replace(',', " ,\t"),
@@ -122,6 +123,15 @@ fn headers_of_words_and_of_numbers() {
     assert_says(refusal(unclear), &["line 1", "--header", "--no-header"]);
     assert_eq!(options().header(true).read(unclear.as_bytes()).unwrap().len(), 2);
     assert_eq!(options().header(false).read(unclear.as_bytes()).unwrap().len(), 3);
+}
+
+#[test]
+fn a_known_name_tells_the_header_from_a_title_of_as_many_cells() {
+    let file = format!("Animals, of the farm, by mass, this year\n{CLEAN}");
+    assert_says(refusal(&file), &["line 2", "`mass` is not a number"]);
+    let table = options().label("animal").read(file.as_bytes()).unwrap();
+    assert_eq!(contents(&table), contents(&read(CLEAN)));
+    assert_eq!(streamed(&file, &unscaled(&table)).unwrap(), contents(&table).rows);
 }
 
 #[test]
