@@ -1,31 +1,64 @@
 //! Samples of bits, and the number of places in which they differ.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{dispatch, prelude::*, u8x16};
 use fearless_simd_macros::simd;
 
 use crate::words::{CombineWords, WordPanels};
 use crate::{Real, level};
 
+/// The most words, of up to four bits a byte, whose counts add up within a byte.
+const MOST_SPREAD_WORDS: usize = 63;
+const LOW_HALVES: u32 = 0x0f0f_0f0f;
+
 /// Samples of bits, packed for the tile.
 #[derive(Clone, Debug)]
-pub struct BitPanels(WordPanels);
+pub struct BitPanels {
+    words: WordPanels,
+    /// Whether a byte holds only four bits. Where vectors cannot count bits, they can still look
+    /// up the count of four.
+    is_spread: bool,
+}
 
 impl BitPanels {
     /// `len` samples of `depth` bits, all clear.
     pub fn zeros(len: usize, depth: usize) -> Self {
-        Self(WordPanels::zeros(len, depth.div_ceil(32)))
+        let words = depth.div_ceil(32);
+        let is_spread = prefers_look_up() && 2 * words <= MOST_SPREAD_WORDS;
+        Self { words: WordPanels::zeros(len, if is_spread { 2 * words } else { words }), is_spread }
     }
 
     /// Replaces one sample.
     pub fn set(&mut self, sample: usize, words: &[u32]) {
-        self.0.set(sample, words.iter().copied());
+        if self.is_spread {
+            self.words.set(sample, words.iter().flat_map(spread));
+        } else {
+            self.words.set(sample, words.iter().copied());
+        }
     }
 
     /// Counts the bits in which each of up to [`TILE_ROWS`](crate::TILE_ROWS) rows differs from each
     /// sample. `out` has room for a full tile of rows, each padded to whole panels.
     pub fn count_differences(&self, rows: &[Vec<u32>], out: &mut [f32]) {
-        dispatch!(level(), simd => count_with(simd, &self.0, rows, out));
+        if self.is_spread {
+            let rows: Vec<_> =
+                rows.iter().map(|row| row.iter().flat_map(spread).collect()).collect();
+            dispatch!(level(), simd => look_up_with(simd, &self.words, &rows, out));
+        } else {
+            dispatch!(level(), simd => count_with(simd, &self.words, rows, out));
+        }
     }
+}
+
+fn prefers_look_up() -> bool {
+    match level() {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        fearless_simd::Level::Avx2(_) | fearless_simd::Level::Sse4_2(_) => true,
+        _ => false,
+    }
+}
+
+fn spread(word: &u32) -> [u32; 2] {
+    [word & LOW_HALVES, word >> 4 & LOW_HALVES]
 }
 
 #[simd]
@@ -39,6 +72,35 @@ fn count_with<S: Simd>(simd: S, panels: &WordPanels, rows: &[Vec<u32>], out: &mu
         |_, _, counts| counts.cast_signed().to_float(),
         out,
     );
+}
+
+#[simd]
+fn look_up_with<S: Simd>(simd: S, panels: &WordPanels, rows: &[Vec<u32>], out: &mut [f32]) {
+    panels.combine::<S, DifferingHalves, _>(
+        simd,
+        rows.len(),
+        |r| &rows[r],
+        |_| (),
+        #[inline(always)]
+        |_, _, counts| {
+            let counts = counts.to_bytes().pairwise_widening_add().pairwise_widening_add();
+            counts.cast_signed().to_float()
+        },
+        out,
+    );
+}
+
+/// Keeps a count in each byte.
+struct DifferingHalves;
+
+impl CombineWords for DifferingHalves {
+    #[inline(always)]
+    fn step<S: Simd>(simd: S, total: S::u32s, row: S::u32s, samples: S::u32s) -> S::u32s {
+        let counts = u8x16::from_fn(simd, |half| half.count_ones() as u8);
+        let counts =
+            S::u8s::block_splat(counts).swizzle_dyn_within_blocks((row ^ samples).to_bytes());
+        total + S::u32s::from_bytes(counts)
+    }
 }
 
 struct DifferingBits;

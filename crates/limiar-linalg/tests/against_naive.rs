@@ -305,9 +305,12 @@ fn distances_between_bytes_are_within_their_small_errors() {
 #[test]
 fn packed_bits_count_differences() {
     on_every_level(|| {
-        for (row_count, len, depth) in [(1, 1, 1), (2, 33, 32), (4, 64, 45), (6, 50, 301)] {
+        for (row_count, len, depth) in
+            [(1, 1, 1), (2, 33, 32), (4, 64, 45), (6, 50, 992), (3, 5, 993)]
+        {
             let mut rows = random_rows::<f32>(row_count + len, depth);
             rows.iter_mut().flatten().for_each(|x| *x = x.signum());
+            rows[row_count] = rows[0].iter().map(|x| -x).collect();
             let pack = |row: &[f32]| {
                 let mut words = vec![u32::MAX; depth.div_ceil(32)];
                 (pack_bits(row, &vec![-1.0; depth], &vec![1.0; depth], &mut words), words)

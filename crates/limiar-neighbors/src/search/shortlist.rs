@@ -124,7 +124,7 @@ impl<'a> Shortlist<'a> {
             self.tighten(kth);
         } else {
             self.uppers.push(upper);
-            if self.uppers.len() == k || self.uppers.len() == k + k / 4 {
+            if self.uppers.len() == k || self.uppers.len() == k + k / 2 {
                 self.select_uppers();
             }
         }
@@ -155,7 +155,7 @@ impl<'a> Shortlist<'a> {
     fn select_uppers(&mut self) {
         let k = self.task.k;
         if k > SORTED_K && self.uppers.len() >= k {
-            let kth = *self.uppers.select_nth_unstable_by(k - 1, f32::total_cmp).1;
+            let kth = *self.uppers.select_nth_unstable_by_key(k - 1, |&upper| rank(upper)).1;
             self.uppers.truncate(k);
             self.tighten(kth);
         }
@@ -187,8 +187,8 @@ impl<'a> Shortlist<'a> {
         let k = self.task.k;
         let sure = candidates.len().min(k.next_multiple_of(BATCH));
         if sure < candidates.len() {
-            candidates.select_nth_unstable_by(sure, |a, b| a.0.total_cmp(&b.0));
-            candidates[sure..].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            candidates.select_nth_unstable_by_key(sure, |&(lower, _)| rank(lower));
+            candidates[sure..].sort_unstable_by_key(|&(lower, _)| rank(lower));
         }
         let (sure, doubtful) = candidates.split_at(sure);
         self.settle(sure);
@@ -293,6 +293,12 @@ fn hidden_by(surplus: &[f64], metric: Metric) -> f64 {
         // Any amount above 0 makes sure that the rows are measured.
         Metric::Manhattan | Metric::Hamming => rounding * size,
     }
+}
+
+/// Sorts as `end` does among values of at least 0, and puts the rest before them in any order.
+#[inline]
+fn rank(end: f32) -> i32 {
+    end.to_bits().cast_signed()
 }
 
 /// `f32::min` without its care for NaN, which is slow.
