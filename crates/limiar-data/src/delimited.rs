@@ -51,7 +51,7 @@ impl Delimited {
                     quoted(&c.to_string())
                 )));
             }
-            None => Sample::with_best_separator(head, expected.may_be_one_column),
+            None => Sample::with_best_separator(head, expected),
         };
         check::size("the number of columns", &[sample.cell_count], limits::COLUMNS)?;
         let layout = header::find(&sample, options.header, expected)?;

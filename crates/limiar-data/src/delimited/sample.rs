@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::Expected;
 use super::cursor::{Cursor, SPACES};
-use crate::{Error, limits, number};
+use crate::{Decimal, Error, limits, number};
 
 /// In order of preference.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
@@ -108,7 +109,7 @@ impl Sample {
         sample
     }
 
-    pub(super) fn with_best_separator(head: &str, may_be_one_column: bool) -> Self {
+    pub(super) fn with_best_separator(head: &str, expected: &Expected) -> Self {
         let present = SEPARATORS.into_iter().chain([SPACES]).filter(|&byte| {
             head.contains(char::from(byte)) || (byte == SPACES && head.contains('\t'))
         });
@@ -121,11 +122,11 @@ impl Sample {
         {
             samples.pop();
         }
-        if may_be_one_column {
+        if expected.may_be_one_column {
             samples.push(Self::new(head, NONE));
         }
         if samples.len() > 1 {
-            let scored = samples.into_iter().map(|sample| (sample.score(), sample));
+            let scored = samples.into_iter().map(|sample| (sample.score(expected), sample));
             samples =
                 scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|best| best.1).into_iter().collect();
         }
@@ -152,17 +153,28 @@ impl Sample {
         regular as f64 / (self.unmarked().count() - self.titles().min(regular)).max(1) as f64
     }
 
-    /// High if the records are alike from the first on, and their cells are numbers.
-    fn score(&self) -> f64 {
-        let rows = self.regular().skip(usize::from(self.regular().count() > 1));
+    /// High if the header is the expected one, the records are alike from the first on, and their
+    /// cells are numbers.
+    fn score(&self, expected: &Expected) -> f64 {
         let (mut cells, mut merit) = (0, 0.0);
-        for row in rows {
-            cells += row.cells.len();
-            merit += row.numbers() as f64 - row.unsplit as f64;
+        for (at, record) in self.regular().enumerate() {
+            merit -= record.unsplit as f64;
+            // A header has no numbers, however it is split.
+            if at > 0 || record.numbers() > 0 {
+                cells += record.cells.iter().filter(|cell| !number::is_missing(cell)).count();
+                merit += record.numbers() as f64;
+            }
         }
-        let from_first = if self.titles() == 0 { 0.3 } else { 0.0 };
-        // Text is full of spaces, so they need better evidence.
-        let doubt = if self.separator == SPACES { 0.2 } else { 0.0 };
-        self.evenness() + from_first + merit / cells.max(1) as f64 - doubt
+        let first = self.regular().next();
+        let has_names = first.is_some_and(|first| (expected.is_header)(&first.cells) == Some(true));
+        let lead = if has_names { 1.0 } else { 0.0 } + if self.titles() == 0 { 0.3 } else { 0.0 };
+        // Text is full of spaces, and any file is one even column, so those need better evidence.
+        let doubt = match self.separator {
+            NONE if expected.decimal == Some(Decimal::Comma) => -0.1,
+            NONE => 0.25,
+            SPACES => 0.2,
+            _ => 0.0,
+        };
+        self.evenness() + lead + merit / cells.max(1) as f64 - doubt
     }
 }

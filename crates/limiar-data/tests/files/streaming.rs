@@ -81,6 +81,21 @@ fn a_blank_line_in_a_single_column_is_an_empty_record() {
 }
 
 #[test]
+fn a_model_of_one_column_tells_a_separator_from_a_decimal_comma() {
+    let (point, comma) =
+        (unscaled(&read("x,y\n1.5,0\n2,1\n")), unscaled(&read("x;y\n1,5;0\n2;1\n")));
+    for (file, encoder, first) in [
+        ("x,y\n1,5\n2,\n", &point, 1.0),
+        ("x,y\n1,5\n2,\n", &comma, 1.0),
+        ("x\n1,5\n2,5\n", &point, 1.5),
+        ("1,5\n2,5\n", &point, 1.0),
+        ("1,5\n2,5\n", &comma, 1.5),
+    ] {
+        assert_eq!(streamed(file, encoder).unwrap()[0], [first], "{file}");
+    }
+}
+
+#[test]
 fn empty_records_are_kept_across_batches() {
     let (encoder, file) = (encoder(), format!("mass,zip\n{}", "1,A1\n,\n,\n,\n".repeat(400_000)));
     let batches = Stream::new(file.as_bytes(), &encoder, &options()).unwrap().map(Result::unwrap);
