@@ -114,7 +114,7 @@ impl Eq for Label {}
 
 impl PartialEq<&str> for Label {
     fn eq(&self, other: &&str) -> bool {
-        *self == Self::from(*other)
+        self.cmp(&Self::from(*other)).is_eq()
     }
 }
 

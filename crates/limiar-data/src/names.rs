@@ -27,14 +27,10 @@ pub(crate) fn by_position(position: usize) -> String {
     format!("column {}", position + 1)
 }
 
-/// A name without its case, its padding, or the `#` that some programs put before a header.
+/// A name without its case, padding and underscores, or the `#` that may come before a header.
 pub(crate) fn folded(name: &str) -> String {
-    text::composed(name)
-        .trim_start_matches('#')
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .to_lowercase()
+    let spaced = text::composed(name).trim_start_matches('#').replace('_', " ");
+    spaced.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// The names of a file's columns, indexed.

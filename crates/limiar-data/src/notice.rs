@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::Label;
 use crate::error::quoted;
 
 /// Something that was decided for the user. It displays as one sentence.
@@ -17,8 +18,10 @@ pub enum Notice {
     Unlabelled { rows: usize },
     /// A word that would be a missing value in a feature was taken as a class.
     MissingWordIsClass { class: String },
-    /// Two classes differ only in case.
-    ClassesAlike { first: String, second: String },
+    /// The last row held the totals of the others, and was left out.
+    Totals { line: u64 },
+    /// Two of a column's classes or categories differ only in case.
+    Alike { column: String, first: String, second: String },
     /// The file or the model has no column names, so columns were matched by position.
     MatchedByPosition,
     /// A column has categories that training never saw.
@@ -39,6 +42,16 @@ pub enum LeftOut {
     Distinct,
     /// It has no values.
     Empty,
+}
+
+impl Notice {
+    pub(crate) fn of_alike(column: &str, values: &[Label]) -> Option<Self> {
+        let mut seen = foldhash::HashMap::default();
+        values.iter().find_map(|value| {
+            let first = seen.insert(value.as_str().to_lowercase(), value)?.to_string();
+            Some(Self::Alike { column: column.into(), first, second: value.to_string() })
+        })
+    }
 }
 
 impl fmt::Display for Notice {
@@ -67,8 +80,10 @@ impl fmt::Display for Notice {
                     "took the label `{class}` as a class; `--missing {class}` leaves its rows out"
                 )
             }
-            Self::ClassesAlike { first, second } => {
-                write!(f, "took {} and {} as different classes", quoted(first), quoted(second))
+            Self::Totals { line } => write!(f, "left out line {line}, a row of totals"),
+            Self::Alike { column, first, second } => {
+                let [column, first, second] = [column, first, second].map(|text| quoted(text));
+                write!(f, "{column} has both {first} and {second}, which count as different")
             }
             Self::MatchedByPosition => f.write_str("matched the columns by position, not by name"),
             Self::Unseen { column, cells, example } => write!(

@@ -4,6 +4,7 @@ mod asides;
 mod columns;
 mod read;
 mod roles;
+mod totals;
 
 use std::mem;
 

@@ -87,7 +87,7 @@ pub(super) fn find(sample: &Sample, header: Option<bool>, expected: &Expected) -
         names: None,
         width: suitable.max().copied().unwrap_or(width),
         titles,
-        rows_start: titles.checked_sub(1).map_or(0, |last| records[last].span.end),
+        rows_start: if titles > 0 { records[titles].span.start } else { 0 },
         repeatable: None,
     })
 }

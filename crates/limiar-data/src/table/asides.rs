@@ -1,12 +1,10 @@
 //! The columns that are not features: labels, weights and groups.
 
-use foldhash::HashMap;
-
 use crate::block::Aside;
 use crate::error::quoted;
 use crate::schema::Schema;
 use crate::source::Kind;
-use crate::{Column, Decimal, Error, Label, Lines, Notice, Result, limits, number};
+use crate::{Column, Decimal, Error, Label, Lines, Result, limits, number};
 
 pub(super) const NO_LABEL: u32 = u32::MAX;
 /// A label with more values than this may be a measurement.
@@ -34,7 +32,12 @@ pub(super) fn class_words(labels: &Aside, kind: &Kind, schema: &Schema) -> Vec<S
 /// The classes, and each row's place among them or [`NO_LABEL`].
 pub(super) fn classes(labels: Aside, schema: &Schema) -> (Vec<Label>, Vec<u32>) {
     let Aside { words, mut cells } = labels;
-    let labels: Vec<_> = words.iter().map(|word| schema.label_in(word, schema.decimal)).collect();
+    let mut labels = vec![None; words.iter().len()];
+    let mut occurs = vec![false; labels.len()];
+    cells.iter().for_each(|&word| occurs[word as usize] = true);
+    for (at, word) in words.iter().enumerate().filter(|(at, _)| occurs[*at]) {
+        labels[at] = schema.label_in(word, schema.decimal);
+    }
     let (classes, places) = Label::tabulate(&labels);
     for cell in &mut cells {
         *cell = places[*cell as usize].map_or(NO_LABEL, |place| place as u32);
@@ -78,16 +81,6 @@ pub(super) fn check_classes(
         ))),
         None => Ok(()),
     }
-}
-
-pub(super) fn notices(classes: &[Label], schema: &Schema) -> impl Iterator<Item = Notice> {
-    let mut seen = HashMap::default();
-    let alike = classes.iter().find_map(|class| {
-        let first = seen.insert(class.as_str().to_lowercase(), class)?;
-        Some(Notice::ClassesAlike { first: first.to_string(), second: class.to_string() })
-    });
-    let words = schema.class_words.iter().cloned();
-    words.map(|class| Notice::MissingWordIsClass { class }).chain(alike)
 }
 
 pub(crate) fn weights(

@@ -43,7 +43,10 @@ pub(super) fn assign_types(
         };
         columns.push(candidate.column(match verdict {
             Verdict::Numbers => None,
-            Verdict::Categories(categories) => Some(categories),
+            Verdict::Categories(categories) => {
+                notices.extend(Notice::of_alike(&candidate.name, &categories));
+                Some(categories)
+            }
             Verdict::LeftOut(reason) => {
                 notices.push(Notice::LeftOut { column: candidate.name.clone(), reason });
                 continue;

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::roles::Roles;
-use super::{Cells, Table, asides, columns};
+use super::{Cells, Table, asides, columns, totals};
 use crate::block::Block;
 use crate::delimited::Expected;
 use crate::names::folded;
@@ -54,6 +54,9 @@ impl Table {
         }
         if block.len() == 0 {
             return Err(Error::data("the file has no rows"));
+        } else if totals::ends_in_totals(&block, source.plan.width) {
+            notices.push(Notice::Totals { line: block.lines.get(block.len() - 1) });
+            block.retain(&(0..block.len() - 1).collect::<Vec<_>>());
         }
 
         let mut schema = Schema {
@@ -71,7 +74,9 @@ impl Table {
                 asides::class_words(&aside, &heading.kinds[column.position], &schema);
             (classes, labels) = asides::classes(aside, &schema);
             asides::check_classes(&classes, &labels, column, roles.label_is_categorical)?;
-            notices.extend(asides::notices(&classes, &schema));
+            let words = schema.class_words.iter().cloned();
+            notices.extend(words.map(|class| Notice::MissingWordIsClass { class }));
+            notices.extend(Notice::of_alike(&column.name, &classes));
         }
 
         let has_label = |row: usize| labels.get(row) != Some(&asides::NO_LABEL);

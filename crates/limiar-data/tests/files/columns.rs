@@ -62,7 +62,8 @@ fn a_few_numbers_among_words_are_categories() {
 
 #[test]
 fn indices_identifiers_and_free_text_are_left_out_until_included() {
-    let cases: [(&str, fn(usize) -> String); 7] = [
+    type Cells = fn(usize) -> String;
+    let cases: [(&str, Cells); 7] = [
         ("", |n| n.to_string()),
         ("Unnamed: 0", |n| n.to_string()),
         ("ID", |n| (n / 2).to_string()),
@@ -82,6 +83,22 @@ fn indices_identifiers_and_free_text_are_left_out_until_included() {
         names(&read(with("store_id,acid", |n| format!("{},{n}", n % 4)))),
         ["store_id", "acid", "x"]
     );
+}
+
+#[test]
+fn a_row_of_totals_is_left_out() {
+    let rows = "kind,x,z\na,1.5,7\nb,2,\na,3,1\n";
+    let by_kind = |file: &str| options().label("kind").read(file.as_bytes()).unwrap();
+    let table = by_kind(&format!("{rows}Total,6.5,\n"));
+    assert_eq!((contents(&table), table.classes().len()), (contents(&by_kind(rows)), 2));
+    assert_eq!(notices(&table), ["left out line 5, a row of totals"]);
+    assert_eq!(by_kind(&format!("{rows}Total,6,2\n")).len(), 4);
+}
+
+#[test]
+fn categories_that_differ_in_case_are_pointed_out() {
+    let table = read(with("sex", |n| ["male", "Male", "female"][n % 3].into()));
+    assert_eq!(notices(&table), ["`sex` has both `Male` and `male`, which count as different"]);
 }
 
 #[test]

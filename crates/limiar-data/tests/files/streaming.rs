@@ -71,6 +71,15 @@ fn output_lines_up_with_input() {
 }
 
 #[test]
+fn an_empty_record_under_a_title_is_not_a_row() {
+    let encoder = unscaled(&read("body_mass,x,y\n1,2,a\n3,4,b\n"));
+    for file in ["Title,,\n,,\n1,2,a\n", "Title,\n,\nBody Mass,x\n1,2\n"] {
+        let rows = Stream::new(file.as_bytes(), &encoder, &options()).unwrap().next().unwrap();
+        assert_eq!(rows.unwrap().records().collect::<Vec<_>>(), [Some(0)]);
+    }
+}
+
+#[test]
 fn a_blank_line_in_a_single_column_is_an_empty_record() {
     let encoder = unscaled(&read("x,y\n1,a\n2,b\n"));
     let mut stream = Stream::new("x\n1\n\n2\n\n".as_bytes(), &encoder, &options()).unwrap();
