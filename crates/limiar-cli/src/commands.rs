@@ -6,6 +6,7 @@ mod evaluate;
 mod export;
 mod inspect;
 mod models;
+mod plot;
 mod predict;
 mod train;
 mod tune;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Tune(tune::Tune),
     Compare(compare::Compare),
     Inspect(inspect::Inspect),
+    Plot(plot::Plot),
     Export(export::Export),
     Models(models::Models),
     Completions(completions::Completions),
@@ -37,6 +39,7 @@ impl Command {
             Self::Tune(command) => command.run(console),
             Self::Compare(command) => command.run(console),
             Self::Inspect(command) => command.run(console),
+            Self::Plot(command) => command.run(console),
             Self::Export(command) => command.run(console),
             Self::Models(command) => command.run(console),
             Self::Completions(command) => command.run(),

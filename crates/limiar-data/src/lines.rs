@@ -29,8 +29,9 @@ impl Lines {
         self.len
     }
 
+    /// Adds a row that starts on `line`.
     #[inline]
-    pub(crate) fn push(&mut self, line: u64) {
+    pub fn push(&mut self, line: u64) {
         if self.runs.last().is_none_or(|&(row, first)| first + (self.len - row) as u64 != line) {
             self.runs.push((self.len, line));
         }

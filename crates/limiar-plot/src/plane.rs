@@ -18,11 +18,19 @@ pub struct Plane {
     /// A place along a direction is shown as `offset + scale·place`.
     offsets: Point,
     scales: Point,
-    /// The least and the greatest whole number that each feature may be.
-    limits: Option<Vec<[f64; 2]>>,
+    /// One for each feature, or one for all.
+    limits: Vec<Limit>,
     pub(crate) labels: [String; 2],
     pub(crate) note: Option<String>,
     pub(crate) true_to_scale: bool,
+}
+
+/// The values that a model may be asked about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Limit {
+    None,
+    NonNegative,
+    Whole { least: f64, most: f64 },
 }
 
 impl Plane {
@@ -100,7 +108,7 @@ impl Plane {
             directions,
             offsets,
             scales,
-            limits: None,
+            limits: vec![Limit::None],
             labels,
             note: None,
             true_to_scale: false,
@@ -119,14 +127,26 @@ impl Plane {
         Self { true_to_scale: true, ..self }
     }
 
-    /// Asks a model only about whole numbers within the range of `rows`: for counts, bits and codes.
+    /// Asks a model about 0 in place of any value below it: for counts.
+    #[must_use]
+    pub fn non_negative(self) -> Self {
+        Self { limits: vec![Limit::NonNegative], ..self }
+    }
+
+    /// In each feature where `rows` hold only whole numbers, asks a model only about those within
+    /// their range: for bits and codes.
     #[must_use]
     pub fn on_whole_numbers(self, rows: &Features) -> Self {
-        let mut limits = vec![[0.0_f64; 2]; rows.width()];
+        let mut limits = vec![Limit::Whole { least: 0.0, most: 0.0 }; rows.width()];
         for (column, x) in rows.rows().flat_map(Row::non_zeros) {
-            limits[column] = [limits[column][0].min(x.floor()), limits[column][1].max(x.ceil())];
+            limits[column] = match limits[column] {
+                Limit::Whole { least, most } if x.fract() == 0.0 => {
+                    Limit::Whole { least: least.min(x), most: most.max(x) }
+                }
+                _ => Limit::None,
+            };
         }
-        Self { limits: Some(limits), ..self }
+        Self { limits, ..self }
     }
 
     /// Where each row is drawn.
@@ -160,8 +180,12 @@ impl Plane {
             let (u, v) = self.directions.as_slice().split_at(self.width());
             values.extend(self.origin.iter().zip(u).zip(v).map(|((x, u), v)| x + a * u + b * v));
         }
-        for (x, [least, most]) in values.iter_mut().zip(self.limits.iter().flatten().cycle()) {
-            *x = x.round().clamp(*least, *most);
+        for (x, limit) in values.iter_mut().zip(self.limits.iter().cycle()) {
+            *x = match *limit {
+                Limit::None => *x,
+                Limit::NonNegative => x.max(0.0),
+                Limit::Whole { least, most } => x.round().clamp(least, most),
+            };
         }
         Features::dense(values, self.width())
     }

@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use crate::locate::locate;
 use crate::trainer::encode_labelled;
-use crate::{AnyModel, Error, Result};
+use crate::{AnyLearner, AnyModel, Error, Result};
 
 /// A fitted encoder and classifier: what a [`Trainer`](crate::Trainer) gives, and what a model
 /// file holds. It takes cells as they are in a data file, and answers with labels.
@@ -81,6 +81,11 @@ impl Pipeline {
     /// The labels, in ascending order.
     pub fn classes(&self) -> &[Label] {
         self.classifier.classes()
+    }
+
+    /// The learner that it was trained with, without any calibration. An imported model has none.
+    pub fn learner(&self) -> Option<AnyLearner> {
+        AnyLearner::restored(self.model().method(), &self.settings)
     }
 
     /// The parameters that it was trained with.

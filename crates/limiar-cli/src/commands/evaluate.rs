@@ -34,12 +34,7 @@ impl Evaluate {
         let mut watch = Stopwatch::start();
         let pipeline = Pipeline::load(&self.model)?;
         watch.lap("load");
-        let evaluation = self.score(&pipeline, &mut watch, console);
-        let evaluation = evaluation.map_err(|error| self.data.blame(error))?;
-        if !evaluation.unseen().is_empty() {
-            let unseen = listed(evaluation.unseen().iter(), 8);
-            console.notice(format!("Labels that the model never saw count as wrong: {unseen}."));
-        }
+        let evaluation = score(&pipeline, &self.data, &mut watch, console)?;
         let json = || {
             let mut json = scores::to_json(&evaluation);
             watch.lap("predict");
@@ -48,38 +43,54 @@ impl Evaluate {
         };
         console.result(json, || scores::describe(&evaluation))
     }
+}
 
-    fn score(
-        &self,
-        pipeline: &Pipeline,
-        watch: &mut Stopwatch,
-        console: &Console,
-    ) -> limiar::Result<Evaluation<Label>> {
-        let file = input(self.data.path())?;
-        let mut stream = Stream::labelled(file, pipeline.encoder(), &self.data.options())?;
-        let (mut evaluation, mut count) = (Evaluation::new(pipeline.classes()), 0);
-        let bar = console.progress("evaluating");
-        let mut unlabelled = 0;
-        for rows in &mut stream {
-            let rows = rows?;
-            watch.lap("read");
-            let added = add(&mut evaluation, pipeline, &rows);
-            unlabelled += added.map_err(|error| pipeline.locate(error, rows.lines()))?;
-            count += rows.features().len();
-            bar.count(count, "rows");
-            watch.lap("predict");
-        }
-        drop(bar);
-        stream.notices().iter().for_each(|notice| console.notice(notice));
-        if unlabelled > 0 {
-            console.notice(format!("Left out {} with no label.", counted(unlabelled, "row")));
-        }
-        if evaluation.total() == 0.0 {
-            let problem = "there is no row to score, with a label and a weight above 0".into();
-            return Err(limiar::data::Error::Data { problem }.into());
-        }
-        Ok(evaluation)
+/// Scores the model on a file, and gives notice of anything odd in it.
+pub(super) fn score(
+    pipeline: &Pipeline,
+    data: &Data,
+    watch: &mut Stopwatch,
+    console: &Console,
+) -> Result<Evaluation<Label>> {
+    let evaluation = stream_scores(pipeline, data, watch, console);
+    let evaluation = evaluation.map_err(|error| data.blame(error))?;
+    if !evaluation.unseen().is_empty() {
+        let unseen = listed(evaluation.unseen().iter(), 8);
+        console.notice(format!("Labels that the model never saw count as wrong: {unseen}."));
     }
+    Ok(evaluation)
+}
+
+fn stream_scores(
+    pipeline: &Pipeline,
+    data: &Data,
+    watch: &mut Stopwatch,
+    console: &Console,
+) -> limiar::Result<Evaluation<Label>> {
+    let file = input(data.path())?;
+    let mut stream = Stream::labelled(file, pipeline.encoder(), &data.options())?;
+    let (mut evaluation, mut count) = (Evaluation::new(pipeline.classes()), 0);
+    let bar = console.progress("evaluating");
+    let mut unlabelled = 0;
+    for rows in &mut stream {
+        let rows = rows?;
+        watch.lap("read");
+        let added = add(&mut evaluation, pipeline, &rows);
+        unlabelled += added.map_err(|error| pipeline.locate(error, rows.lines()))?;
+        count += rows.features().len();
+        bar.count(count, "rows");
+        watch.lap("predict");
+    }
+    drop(bar);
+    stream.notices().iter().for_each(|notice| console.notice(notice));
+    if unlabelled > 0 {
+        console.notice(format!("Left out {} with no label.", counted(unlabelled, "row")));
+    }
+    if evaluation.total() == 0.0 {
+        let problem = "there is no row to score, with a label and a weight above 0".into();
+        return Err(limiar::data::Error::Data { problem }.into());
+    }
+    Ok(evaluation)
 }
 
 /// Scores the rows that have a label, and gives the number that have none.

@@ -101,6 +101,12 @@ impl AnyLearner {
         Self { calibration_seed: Some(seed), ..self.clone() }
     }
 
+    /// The method with these parameters, if all of them are there.
+    pub(crate) fn restored(method: &'static Method, values: &Map<String, Value>) -> Option<Self> {
+        let learner = Self::new(method, (method.parse)(&values.clone().into()).ok()?);
+        learner.values().keys().all(|key| values.contains_key(key)).then_some(learner)
+    }
+
     fn with_value(&self, key: &str, value: Value) -> serde_json::Result<Self> {
         let mut values = self.values();
         values.insert(key.into(), value);
