@@ -15,6 +15,8 @@
 //! feature adds models by name, pipelines and the model file. All features are on by default.
 
 mod error;
+#[cfg(feature = "pipeline")]
+mod learned;
 #[cfg(all(feature = "pipeline", feature = "kernel"))]
 pub mod libsvm;
 #[cfg(feature = "pipeline")]
@@ -55,6 +57,7 @@ pub use limiar_stats as stats;
 pub use limiar_synth as synth;
 #[cfg(feature = "pipeline")]
 pub use {
+    learned::Learned,
     output::OutputFile,
     pipeline::Pipeline,
     registry::{AnyLearner, AnyModel},

@@ -24,26 +24,32 @@ pub static METHODS: &[Method] = &[
     )
     .costs(|data| data.rows * data.rows * (data.stored + 30.0))
     .tunes(&[("c", &["1", "10", "100", "0.1"]), ("gamma", &["scale", "0.001", "0.01", "0.1", "1"])])
-    .follows("c"),
+    .follows("c")
+    .shows(crate::learned::kernel::machines),
     #[cfg(feature = "kernel")]
     Method::new::<limiar_kernel::DualPerceptron>(
         "kernel-perceptron",
         "Dual perceptron: counts mistakes, with a kernel",
     )
     .costs(|data| data.rows * data.rows * (data.stored + 30.0))
-    .tunes(&[("gamma", &["scale", "0.001", "0.01", "0.1", "1"])]),
+    .tunes(&[("gamma", &["scale", "0.001", "0.01", "0.1", "1"])])
+    .shows(crate::learned::kernel::machines),
     // Neurons and networks
     #[cfg(feature = "neuron")]
     Method::new::<limiar_neuron::Perceptron>("perceptron", "Perceptron: corrects each mistake")
+        .shows(crate::learned::neuron::weights)
         .tunes(&[("epochs", &["5", "20", "100"])]),
     #[cfg(feature = "neuron")]
     Method::new::<limiar_neuron::Pocket>("pocket", "Pocket: the perceptron's best weights")
+        .shows(crate::learned::neuron::weights)
         .tunes(&[("epochs", &["5", "20", "100"])]),
     #[cfg(feature = "neuron")]
-    Method::new::<limiar_neuron::Adaline>("adaline", "ADALINE: least squares by the delta rule"),
+    Method::new::<limiar_neuron::Adaline>("adaline", "ADALINE: least squares by the delta rule")
+        .shows(crate::learned::neuron::weights),
     // Neighbours
     #[cfg(feature = "neighbors")]
     Method::new::<limiar_neighbors::Knn>("knn", "k nearest neighbours: the closest rows vote")
+        .shows(crate::learned::neighbors::stored_rows)
         .wants(input_for_metric)
         .costs(|data| data.rows * data.rows * data.stored / 64.0)
         .tunes(&[
@@ -56,11 +62,13 @@ pub static METHODS: &[Method] = &[
         "centroid",
         "Nearest centroid: the closest class centre wins",
     )
+    .shows(crate::learned::neighbors::centroids)
     .wants(input_for_metric)
     .tunes(&[("metric", &["euclidean", "manhattan", "cosine"])]),
     // Bayes' rule
     #[cfg(feature = "stats")]
     Method::new::<limiar_stats::GaussianNb>("gaussian-nb", "Naive Bayes for measurements")
+        .shows(crate::learned::stats::gaussian)
         .wants(|_| Input::Unscaled)
         .tunes(&[("smoothing", &["0.1", "0.01", "0.3", "1"])]),
     #[cfg(feature = "stats")]
@@ -68,16 +76,19 @@ pub static METHODS: &[Method] = &[
         "bernoulli-nb",
         "Naive Bayes for features that are on or off",
     )
+    .shows(crate::learned::stats::bernoulli)
     .wants(|_| Input::Unscaled)
     .unless(|data| (!data.is_bits()).then_some("needs features that are 0 or 1"))
     .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
     #[cfg(feature = "stats")]
     Method::new::<limiar_stats::MultinomialNb>("multinomial-nb", "Naive Bayes for counts")
+        .shows(crate::learned::stats::multinomial)
         .wants(|_| Input::Unscaled)
         .unless(|data| (!data.is_counts()).then_some("needs counts"))
         .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
     #[cfg(feature = "stats")]
     Method::new::<limiar_stats::CategoricalNb>("categorical-nb", "Naive Bayes for categories")
+        .shows(crate::learned::stats::categorical)
         .wants(|_| Input::Codes)
         .unless(|data| (!data.whole).then_some("needs categories or whole numbers"))
         .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
@@ -86,6 +97,7 @@ pub static METHODS: &[Method] = &[
         "lda",
         "Linear discriminant analysis: Gaussians with one covariance",
     )
+    .shows(crate::learned::stats::lda)
     .wants(input_for_shrinkage)
     .costs(|data| data.rows * data.width * data.width.min(data.rows))
     .tunes(&[("shrinkage", &["0", "auto", "0.01", "0.1", "0.3", "0.6"])]),
@@ -94,6 +106,7 @@ pub static METHODS: &[Method] = &[
         "qda",
         "Quadratic discriminant analysis: a Gaussian for each class",
     )
+    .shows(crate::learned::stats::qda)
     .wants(input_for_shrinkage)
     .costs(|data| data.rows * data.width * data.width.min(data.rows) * data.classes)
     .tunes(&[("shrinkage", &["0", "auto", "0.01", "0.1", "0.3", "0.6"])]),
@@ -102,6 +115,7 @@ pub static METHODS: &[Method] = &[
         "mixture",
         "A mixture of Gaussians for each class, fitted by EM",
     )
+    .shows(crate::learned::stats::mixture)
     .costs(|data| 1000.0 * data.rows * data.width * data.width.min(data.rows))
     .tunes(&[("components", &["1", "2", "4", "8"]), ("covariance", &["full", "tied", "diagonal"])]),
 ];

@@ -56,7 +56,7 @@ pub(super) fn score(
     let evaluation = evaluation.map_err(|error| data.blame(error))?;
     if !evaluation.unseen().is_empty() {
         let unseen = listed(evaluation.unseen().iter(), 8);
-        console.notice(format!("Labels that the model never saw count as wrong: {unseen}."));
+        console.notice(format!("labels that the model never saw count as wrong: {unseen}"));
     }
     Ok(evaluation)
 }
@@ -84,7 +84,7 @@ fn stream_scores(
     drop(bar);
     stream.notices().iter().for_each(|notice| console.notice(notice));
     if unlabelled > 0 {
-        console.notice(format!("Left out {} with no label.", counted(unlabelled, "row")));
+        console.notice(format!("left out {} with no label", counted(unlabelled, "row")));
     }
     if evaluation.total() == 0.0 {
         let problem = "there is no row to score, with a label and a weight above 0".into();

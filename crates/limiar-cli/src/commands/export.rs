@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use limiar::Pipeline;
-use limiar::libsvm::ClassNames;
-use serde_json::{Map, json};
+use limiar::libsvm::{ClassNames, LibsvmExport};
+use serde_json::json;
 
 use crate::console::Console;
 use crate::destination::Destination;
@@ -47,42 +47,55 @@ impl Export {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let Format::Libsvm = self.format;
         let output = Destination::open(Some(&self.output), &[&self.model])?;
-        let piped = output.is_standard_output();
         let pipeline = Pipeline::load(&self.model)?;
         let names = if self.number_classes { ClassNames::Number } else { ClassNames::Keep };
         let export = pipeline.to_libsvm(names)?;
-
-        let ranges = export.needs_ranges().then(|| self.output.with_added_extension("range"));
-        if piped && ranges.is_some() {
+        let piped = output.is_standard_output();
+        if piped && export.needs_ranges() {
             bail!(Usage(
-                "the model scales its features, so it takes two files; give -o FILE".into()
+                "the model scales its features, so it takes two files: give -o FILE".into()
             ));
         }
+
         // The ranges are put in place only once the model that needs them is written out.
         output.save(|model| -> Result<()> {
             export.write_model(model)?;
             model.flush()?;
-            let Some(ranges) = &ranges else { return Ok(()) };
-            Destination::open(Some(ranges), &[&self.model])?.save(|out| export.write_ranges(out))
+            if export.needs_ranges() {
+                let ranges = Destination::open(Some(&self.ranges()), &[&self.model])?;
+                ranges.save(|ranges| export.write_ranges(ranges))?;
+            }
+            Ok(())
         })?;
+        self.explain(&pipeline, &export, console);
+        let json = || {
+            let ranges = export.needs_ranges().then(|| self.ranges().display().to_string());
+            json!({"ranges": ranges, "classes": pipeline.classes(), "labels": export.labels()})
+        };
+        if piped { Ok(()) } else { console.result(json, String::new) }
+    }
 
-        if let Some(ranges) = &ranges {
-            let ranges = ranges.display();
-            console.notice(format!(
-                "The model takes scaled rows: pass data through `svm-scale -r {ranges}` first."
-            ));
+    fn ranges(&self) -> PathBuf {
+        self.output.with_added_extension("range")
+    }
+
+    /// Says what rows the exported model takes, and what its answers mean.
+    fn explain(&self, pipeline: &Pipeline, export: &LibsvmExport, console: &Console) {
+        let ranges = self.ranges().display().to_string();
+        if export.needs_ranges() {
+            console.notice(format!("pass rows through `svm-scale -r {ranges}` before svm-predict"));
+        } else if self.ranges().exists() {
+            console.notice(format!("this model takes unscaled rows; {ranges} is not for it"));
         }
-        if pipeline.encoder().first_index().is_none() {
-            let names = listed(pipeline.encoder().feature_names().collect::<Vec<_>>().iter(), 8);
-            console.notice(format!("The features, numbered from 1, are {names}."));
+        let columns = pipeline.encoder().columns();
+        if !columns.is_empty() {
+            let names = listed(columns.iter().map(|column| column.name()), 8);
+            console.notice(format!("the features, numbered from 1, are {names}"));
         }
-        let classes = export.labels().iter().zip(pipeline.classes());
         if self.number_classes {
-            let pairs = classes.clone().map(|(number, label)| format!("{number} = {label}"));
-            console.notice(format!("The classes are {}.", listed(pairs, usize::MAX)));
+            let classes = export.labels().iter().zip(pipeline.classes());
+            let classes = classes.map(|(number, label)| format!("{number} = {label}"));
+            console.notice(format!("the classes are {}", listed(classes, usize::MAX)));
         }
-        let classes: Map<_, _> = classes.map(|(n, label)| (n.to_string(), json!(label))).collect();
-        let summary = json!({"output": self.output.to_str(), "ranges": ranges.as_ref().and_then(|path| path.to_str()), "classes": classes});
-        if piped { Ok(()) } else { console.result(|| summary, String::new) }
     }
 }

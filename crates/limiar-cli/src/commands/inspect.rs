@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use limiar::Pipeline;
 use limiar::data::{Categories, Column, Encoder};
-use limiar::prelude::Model;
+use limiar::prelude::{Model, Stop, Svm};
 use limiar::registry::as_text;
+use limiar::{Learned, Pipeline};
 use serde_json::{Value, json};
 
 use crate::console::Console;
@@ -57,6 +57,15 @@ fn to_json(pipeline: &Pipeline) -> Value {
             json!({"name": column.name(), "shift": scaler.shift(at), "scale": scaler.scale(at)})
         }
     };
+    let learned = |table: &Learned| {
+        let values = table.values.row_iter().map(|row| row.iter().copied().collect::<Value>());
+        json!({
+            "title": table.title,
+            "rows": row_names(pipeline, table).collect::<Value>(),
+            "columns": table.columns,
+            "values": values.collect::<Value>(),
+        })
+    };
     json!({
         "model": model.method().name(),
         "params": pipeline.settings(),
@@ -68,7 +77,7 @@ fn to_json(pipeline: &Pipeline) -> Value {
         "converged": model.report().stop.converged(),
         "stop": model.report().stop,
         "steps": model.report().steps,
-        "learned": model,
+        "learned": pipeline.learned().iter().map(learned).collect::<Value>(),
     })
 }
 
@@ -78,6 +87,8 @@ fn describe(pipeline: &Pipeline, most: usize) -> String {
         pipeline.settings().iter().map(|(key, value)| format!("{key}={}", as_text(value)));
     let steps =
         (report.steps > 0).then(|| format!(" after {}", counted(report.steps as usize, "step")));
+    let training = format!("{}{}", report.stop, steps.unwrap_or_default());
+    let imported = model.method().is::<Svm>() && report.stop == Stop::Direct;
     let probabilities = match (model.as_calibrated(), model.as_probabilistic()) {
         (Some(_), _) => "calibrated on held-out folds",
         (None, Some(_)) => "the model's own",
@@ -86,7 +97,7 @@ fn describe(pipeline: &Pipeline, most: usize) -> String {
     let facts = [
         ("Model", format!("{} ({})", model.method().name(), model.method().about())),
         ("Settings", settings.collect::<Vec<_>>().join(" ")),
-        ("Training", format!("{}{}", report.stop, steps.unwrap_or_default())),
+        ("Training", if imported { "not recorded by LIBSVM".into() } else { training }),
         ("Probabilities", probabilities.into()),
         ("Label", pipeline.encoder().label_name().unwrap_or_default().into()),
         ("Classes", listed(pipeline.classes().iter(), most)),
@@ -94,7 +105,33 @@ fn describe(pipeline: &Pipeline, most: usize) -> String {
     ];
     let facts = facts.into_iter().filter(|fact| !fact.1.is_empty());
     let facts = table(2, facts.map(|(name, fact)| vec![name.into(), fact]));
-    format!("{facts}\n{}", describe_columns(pipeline.encoder(), most))
+    let learned = pipeline.learned();
+    let tables = learned.iter().take(most).map(|table| describe_learned(pipeline, table, most));
+    let parts = [facts, describe_columns(pipeline.encoder(), most)].into_iter().chain(tables);
+    parts.collect::<Vec<_>>().join("\n") + &more(learned.len(), most, "table")
+}
+
+fn more(count: usize, most: usize, noun: &str) -> String {
+    let note = || format!("… and {} more; --all shows them\n", counted(count - most, noun));
+    if count > most { note() } else { String::new() }
+}
+
+fn row_names<'a>(pipeline: &'a Pipeline, learned: &'a Learned) -> impl Iterator<Item = String> {
+    let features = learned.rows.is_none().then(|| pipeline.encoder().feature_names());
+    learned.rows.iter().flatten().cloned().chain(features.into_iter().flatten())
+}
+
+fn describe_learned(pipeline: &Pipeline, learned: &Learned, most: usize) -> String {
+    let most_columns = most / 2;
+    let columns = learned.columns.iter().take(most_columns).cloned();
+    let header = [learned.title.clone()].into_iter().chain(columns).collect();
+    let rows = row_names(pipeline, learned).zip(learned.values.row_iter()).map(|(name, row)| {
+        let values = row.iter().take(most_columns).map(|&value| rounded(value));
+        [format!("  {name}")].into_iter().chain(values).collect()
+    });
+    table(1, [header].into_iter().chain(rows.take(most)))
+        + &more(learned.values.nrows(), most, "row")
+        + &more(learned.values.ncols(), most_columns, "column")
 }
 
 fn describe_columns(encoder: &Encoder, most: usize) -> String {
@@ -118,6 +155,5 @@ fn describe_columns(encoder: &Encoder, most: usize) -> String {
         count => (named.take(most).collect(), count),
     };
     let header = vec!["Column".into(), "Given to the model as".into()];
-    let more = (count > most).then(|| format!("… and {} more (--all shows them)\n", count - most));
-    table(2, [header].into_iter().chain(rows)) + &more.unwrap_or_default()
+    table(2, [header].into_iter().chain(rows)) + &more(count, most, "column")
 }

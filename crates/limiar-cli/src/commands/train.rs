@@ -143,10 +143,10 @@ pub(crate) fn warn_unless_converged(pipeline: &Pipeline, console: &Console) {
     let limit =
         ["epochs", "iterations"].into_iter().find(|&key| pipeline.settings().contains_key(key));
     let advice = match limit.filter(|_| stop == Stop::Limit) {
-        Some(key) => format!(" A larger -p {key}=N, or another model, may fit better."),
+        Some(key) => format!("; a larger `-p {key}=N`, or another model, may fit better"),
         None => String::new(),
     };
     if !stop.converged() {
-        console.notice(format!("The fit did not converge: it {stop}.{advice}"));
+        console.notice(format!("the fit did not converge: it {stop}{advice}"));
     }
 }

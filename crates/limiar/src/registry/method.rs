@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::learner::ErasedLearner;
 use super::model::ErasedModel;
 use super::{AnyLearner, METHODS, Profile, Setting, names};
-use crate::{Error, Result};
+use crate::{Error, Learned, Pipeline, Result};
 
 /// Beyond this many multiplications, a fit takes minutes.
 const TOO_SLOW: f64 = 5e12;
@@ -44,6 +44,7 @@ pub struct Method {
     path: Option<&'static str>,
     unsuited: fn(&Profile) -> Option<&'static str>,
     work: fn(&Profile) -> f64,
+    learned: fn(&Pipeline) -> Option<Vec<Learned>>,
     schema: fn() -> Schema,
     pub(super) input: fn(&Value) -> Input,
     settings_type: fn() -> TypeId,
@@ -67,6 +68,7 @@ impl Method {
             path: None,
             unsuited: |_| None,
             work: |data| data.rows * data.stored * data.classes,
+            learned: |_| None,
             schema: || {
                 let settings = SchemaSettings::default().with(|s| s.inline_subschemas = true);
                 settings.into_generator().into_root_schema_for::<S>()
@@ -108,6 +110,16 @@ impl Method {
     #[must_use]
     pub const fn follows(self, key: &'static str) -> Self {
         Self { path: Some(key), ..self }
+    }
+
+    /// Sets what lays out the learned parameters of a pipeline that holds its model.
+    #[must_use]
+    pub const fn shows(self, learned: fn(&Pipeline) -> Option<Vec<Learned>>) -> Self {
+        Self { learned, ..self }
+    }
+
+    pub(crate) fn learned(&self, pipeline: &Pipeline) -> Option<Vec<Learned>> {
+        (self.learned)(pipeline)
     }
 
     /// The registered method of this name.
