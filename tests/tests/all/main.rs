@@ -1,0 +1,13 @@
+//! The tests that span crates. Those that run the program do so from a POSIX shell.
+
+#![cfg(unix)]
+
+mod damage;
+mod format_1;
+mod libsvm;
+mod manual;
+mod outputs;
+mod pipeline;
+mod program;
+mod registry;
+mod shell;
