@@ -16,6 +16,7 @@
 
 mod aligned;
 mod bits;
+mod blocks;
 mod bytes;
 mod cholesky;
 mod deviations;
@@ -37,6 +38,7 @@ mod words;
 
 pub use aligned::Aligned;
 pub use bits::{BitPanels, pack_bits};
+pub use blocks::{Block, Blocks, Extent, add_product, add_transposed_product, transpose_block};
 pub use bytes::{BytePanels, ByteRow};
 pub use cholesky::Cholesky;
 pub use deviations::{add_deviations, add_squared_deviations};

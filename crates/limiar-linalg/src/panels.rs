@@ -128,7 +128,7 @@ fn combine_rows<S: Simd, T: Real, C: Combine, const ROWS: usize>(
 
 /// Turns up to 32 rows into a panel, a square of registers at a time.
 #[simd]
-fn transpose<S: Simd, T: Real>(simd: S, rows: &[&[T]], panel: &mut [[T; PANEL]]) {
+pub(crate) fn transpose<S: Simd, T: Real>(simd: S, rows: &[&[T]], panel: &mut [[T; PANEL]]) {
     let (width, depth) = (lanes::<T, S>(), panel.len());
     let squared_rows = if depth < width { 0 } else { rows.len() / width * width };
     for lane in (0..squared_rows).step_by(width) {

@@ -1,0 +1,81 @@
+//! A layer's numbers, cut into blocks.
+
+use limiar_core::nalgebra::DMatrix;
+use limiar_linalg::{Block, Blocks, PANEL, Real, widened_dot};
+
+use crate::Layer;
+use crate::layer::Shape;
+
+/// Row `i` and column `j` of the blocks hold `wᵢⱼ`, from input `i` to unit `j`. The blocks of each
+/// 32 inputs lie together, as a strip. Padding is 0.
+#[derive(Clone, Debug)]
+pub(super) struct Dense<T: Real> {
+    pub(super) shape: Shape,
+    pub(super) weights: Blocks<T>,
+    pub(super) biases: Vec<[T; PANEL]>,
+}
+
+/// How many of `len` things lie in the `index`-th group of 32.
+#[inline]
+pub(super) fn span(len: usize, index: usize) -> usize {
+    (len - index * PANEL).min(PANEL)
+}
+
+impl<T: Real> Dense<T> {
+    pub(super) fn zeros(shape: Shape) -> Self {
+        let across = shape.units.div_ceil(PANEL);
+        let weights = Blocks::zeros(shape.inputs.div_ceil(PANEL) * across);
+        Self { shape, weights, biases: vec![[T::ZERO; PANEL]; across] }
+    }
+
+    pub(super) fn new(layer: &Layer) -> Self {
+        Self::from_values(layer.shape(), layer.weights.as_slice(), &layer.biases)
+    }
+
+    /// `weights` lie input by input.
+    pub(super) fn from_values(shape: Shape, weights: &[f64], biases: &[f64]) -> Self {
+        let round = |line: &mut [T], values: &[f64]| {
+            line.iter_mut().zip(values).for_each(|(out, &value)| *out = T::from_f64(value));
+        };
+        let mut dense = Self::zeros(shape);
+        let across = dense.biases.len();
+        for (input, weights) in weights.chunks_exact(shape.units).enumerate() {
+            let strip = &mut dense.weights[input / PANEL * across..];
+            for (block, weights) in strip.iter_mut().zip(weights.chunks(PANEL)) {
+                round(&mut block[input % PANEL], weights);
+            }
+        }
+        round(dense.biases.as_flattened_mut(), biases);
+        dense
+    }
+
+    /// The reverse of [`from_values`](Self::from_values).
+    pub(super) fn values(&self) -> [Vec<f64>; 2] {
+        let Shape { inputs, units, .. } = self.shape;
+        let mut weights = Vec::with_capacity(inputs * units);
+        for input in 0..inputs {
+            for (index, block) in self.strip(input / PANEL).iter().enumerate() {
+                weights
+                    .extend(block[input % PANEL][..span(units, index)].iter().map(|w| w.to_f64()));
+            }
+        }
+        [weights, self.biases.as_flattened()[..units].iter().map(|bias| bias.to_f64()).collect()]
+    }
+
+    pub(super) fn layer(&self) -> Layer {
+        let (Shape { inputs, units, activation, gain }, [weights, biases]) =
+            (self.shape, self.values());
+        Layer { activation, gain, weights: DMatrix::from_vec(units, inputs, weights), biases }
+    }
+
+    #[inline]
+    pub(super) fn strip(&self, index: usize) -> &[Block<T>] {
+        &self.weights[index * self.biases.len()..][..self.biases.len()]
+    }
+
+    pub(super) fn squared_norm(&self) -> f64 {
+        let (weights, biases) =
+            (self.weights.as_flattened().as_flattened(), self.biases.as_flattened());
+        widened_dot(weights, weights) + widened_dot(biases, biases)
+    }
+}
