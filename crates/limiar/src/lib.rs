@@ -47,6 +47,8 @@ pub use limiar_eval as eval;
 pub use limiar_kernel as kernel;
 #[cfg(feature = "neighbors")]
 pub use limiar_neighbors as neighbors;
+#[cfg(feature = "network")]
+pub use limiar_network as network;
 #[cfg(feature = "neuron")]
 pub use limiar_neuron as neuron;
 #[cfg(feature = "plot")]
@@ -76,6 +78,8 @@ pub mod prelude {
     pub use limiar_kernel::{DualPerceptron, Kernel, Svm};
     #[cfg(feature = "neighbors")]
     pub use limiar_neighbors::{Centroid, Knn, Metric, Vote};
+    #[cfg(feature = "network")]
+    pub use limiar_network::Mlp;
     #[cfg(feature = "neuron")]
     pub use limiar_neuron::{Activation, Adaline, Neuron, Perceptron, Pocket};
     #[cfg(feature = "stats")]

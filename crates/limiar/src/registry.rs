@@ -46,6 +46,10 @@ pub static METHODS: &[Method] = &[
     #[cfg(feature = "neuron")]
     Method::new::<limiar_neuron::Adaline>("adaline", "ADALINE: least squares by the delta rule")
         .shows(crate::learned::neuron::weights),
+    #[cfg(feature = "network")]
+    Method::new::<limiar_network::Mlp>("mlp", "Multilayer network, trained by back-propagation")
+        .costs(|d| 100.0 * d.rows * (128.0 * (d.stored + 64.0) + 64.0 * d.classes))
+        .tunes(&[("hidden", &["32", "128x64"]), ("l2", &["0.00001", "0.001", "0.03"])]),
     // Neighbours
     #[cfg(feature = "neighbors")]
     Method::new::<limiar_neighbors::Knn>("knn", "k nearest neighbours: the closest rows vote")
