@@ -11,7 +11,6 @@ mod splitting;
 mod stopwatch;
 mod text;
 
-use std::num::NonZeroU16;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -38,7 +37,8 @@ struct Cli {
 
     /// Use this many threads [default: one per core]
     #[arg(long, global = true, value_name = "N", help_heading = "General")]
-    threads: Option<NonZeroU16>,
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
 
     #[command(flatten)]
     console: Console,
@@ -51,7 +51,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<()> {
     if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     cli.command.run(&cli.console)
 }

@@ -12,16 +12,21 @@ use crate::shell::Shell;
 include!(concat!(env!("OUT_DIR"), "/shell_tests.rs"));
 
 /// Stands in for Cargo with the programs that are already built. Building, installing and testing
-/// are what led here, and the benchmark needs its peers.
+/// are what led here, the benchmark needs its peers, and the demos have tests of their own.
 const CARGO: &str = r#"
 cargo() {
     case "$1 ${2-}" in
-        "xtask bench") xtask bench --help ;;
+        "xtask bench" | "xtask demo") xtask "$2" --help ;;
         xtask*) "$@" ;;
         run*) while [ "$1" != -- ]; do shift; done; shift; limiar "$@" ;;
         add* | build* | doc* | install* | test*) ;;
         *) echo "the tests cannot run cargo $1" >&2; return 1 ;;
     esac
+}
+xtask() {
+    local built=$(dirname "$(readlink "$(command -v limiar)")")/xtask
+    [ -x "$built" ] || { echo "xtask is not built; use cargo test --workspace" >&2; return 1; }
+    "$built" "$@"
 }
 "#;
 

@@ -149,6 +149,7 @@ fn bad_usage_ends_with_2_and_the_nearest_name() {
         ("train iris.csv -o out --label specie", &["species"]),
         ("train iris.csv --holdout 20", &["between 0 and 1"]),
         ("train iris.csv -o out --threads 0", &["--threads"]),
+        ("train iris.csv -o out --threads 60000", &["--threads"]),
         ("predict m pets.csv --proba", &["--calibrate"]),
         ("predict m pets.csv --keep cot", &["coat"]),
         ("models svn", &["`svm`"]),
