@@ -233,7 +233,9 @@ fn impute(row: &mut [f64], fills: &[f64]) {
 
 fn gather(cells: &[f64], width: usize, rows: &[usize]) -> Vec<f64> {
     let mut gathered = Vec::with_capacity(rows.len() * width);
-    rows.iter().for_each(|row| gathered.extend_from_slice(&cells[row * width..][..width]));
+    for run in rows.chunk_by(|row, next| row + 1 == *next) {
+        gathered.extend_from_slice(&cells[run[0] * width..][..run.len() * width]);
+    }
     gathered
 }
 

@@ -105,13 +105,17 @@ impl Part<'_> {
         // Narrower bands keep the gathered columns to a small share of the table.
         let band = (self.width / 32).clamp(1, BAND);
         let of_band = |(index, columns): (usize, &mut [Column])| {
-            let mut gathered = vec![0.0; self.rows.len() * columns.len()];
-            for (row, out) in self.rows.iter().zip(gathered.chunks_exact_mut(columns.len())) {
-                out.copy_from_slice(&self.cells[row * self.width + index * band..][..out.len()]);
+            let (first, count) = (index * band, columns.len());
+            let cells_of = |row: &usize| &self.cells[row * self.width + first..][..count];
+            let mut gathered = Vec::new();
+            if count > 1 {
+                gathered.reserve_exact(self.rows.len() * count);
+                self.rows.iter().for_each(|row| gathered.extend_from_slice(cells_of(row)));
             }
-            let stride = columns.len();
             let typical = |(at, column): (usize, &mut Column)| {
-                let cells = gathered.chunks_exact(stride).map(|row| row[at]);
+                let cells = self.rows.iter().enumerate().map(|(place, row)| {
+                    if count > 1 { gathered[place * count + at] } else { cells_of(row)[0] }
+                });
                 match &mut column.categories {
                     Some(categories) => self.commonest(categories, cells),
                     None => self.median(cells),
