@@ -6,11 +6,12 @@
 //!
 //! A step has two halves. First each [`Sheet`] of 32 rows goes forward and back; then each strip of
 //! 32 inputs' weights sums its gradient over the sheets, in order, and moves. Threads share out the
-//! sheets and the strips, so their number changes no result.
+//! sheets, their [`Piece`]s and the strips, so their number changes no result.
 
 mod dense;
 mod optimizer;
 mod output;
+mod piece;
 mod sheet;
 mod units;
 mod update;
@@ -25,10 +26,12 @@ use rayon::prelude::*;
 pub(crate) use optimizer::Memory;
 pub(crate) use sheet::Inputs;
 
+use crate::layer::Shape;
 use crate::{Layer, Loss, Network, Precision, Targets};
 use dense::Dense;
 use optimizer::Step;
 use output::Goal;
+use piece::Piece;
 use sheet::Sheet;
 use update::State;
 
@@ -98,9 +101,13 @@ impl<T: Real> Forward for Vec<Dense<T>> {
     fn write_nets(&self, inputs: &Inputs, rows: &Features, nets: &mut [f64]) {
         let units = self[self.len() - 1].shape.units;
         let mut sheet = Sheet::new(self, rows.is_sparse(), false);
+        let whole = || Piece::new(&self[0], 0..rows.width().div_ceil(PANEL));
+        let mut piece = (!rows.is_sparse()).then(whole);
         for (index, nets) in nets.chunks_mut(PANEL * units).enumerate() {
             let chosen: [usize; PANEL] = std::array::from_fn(|row| index * PANEL + row);
-            sheet.load(inputs, rows, &chosen[..nets.len() / units]);
+            let chosen = &chosen[..nets.len() / units];
+            piece.iter_mut().for_each(|piece| piece.forward(&self[0], inputs, rows, chosen));
+            sheet.load(&self[0], inputs, rows, chosen, piece.iter());
             sheet.forward(self);
             sheet.write_nets(nets);
         }
@@ -114,6 +121,8 @@ struct Backpropagation<T: Real> {
     layers: Vec<Dense<T>>,
     states: Vec<State<T>>,
     sheets: Vec<Sheet<T>>,
+    /// For each band of dense rows, a piece for each sheet.
+    bands: Vec<Vec<Piece<T>>>,
     steps: u64,
 }
 
@@ -128,6 +137,7 @@ impl<T: Real> Backpropagation<T> {
             states: State::all(&layers, descent, memory),
             layers,
             sheets: Vec::new(),
+            bands: Vec::new(),
             steps: memory.map_or(0, |memory| memory.steps),
         }
     }
@@ -141,6 +151,26 @@ impl<T: Real> Backpropagation<T> {
         rayon::current_num_threads() > 1 && work.saturating_mul(rows) >= THREADED_WORK
     }
 
+    /// Makes sure that there are `count` sheets, and their pieces.
+    fn reserve(&mut self, features: &Features, count: usize) {
+        let first = &self.layers[0];
+        while self.sheets.len() < count {
+            self.sheets.push(Sheet::new(&self.layers, features.is_sparse(), true));
+            if !features.is_sparse() {
+                // Bands change the rounding, so they depend on the shape and never on the threads.
+                let Shape { inputs, units, .. } = first.shape;
+                let bands = piece::bands(
+                    inputs,
+                    (inputs * units).saturating_mul(self.descent.batch) >= THREADED_WORK,
+                );
+                self.bands.resize_with(bands.len(), Vec::new);
+                for (band, strips) in self.bands.iter_mut().zip(bands) {
+                    band.push(Piece::new(first, strips));
+                }
+            }
+        }
+    }
+
     /// Sends the rows forward and, if `share` gives a row's part in the step, their errors back.
     /// Gives their weighted loss.
     fn propagate(
@@ -151,8 +181,23 @@ impl<T: Real> Backpropagation<T> {
         threaded: bool,
     ) -> f64 {
         let (features, count) = (data.batch.features(), rows.len().div_ceil(PANEL));
-        while self.sheets.len() < count {
-            self.sheets.push(Sheet::new(&self.layers, features.is_sparse(), true));
+        self.reserve(features, count);
+        let forward = |(piece, rows): (&mut Piece<T>, &[usize])| {
+            piece.forward(&self.layers[0], &self.inputs, features, rows);
+        };
+        // With one band, a piece is best done by the thread that has its sheet.
+        let banded = self.bands.len() > 1;
+        if banded && threaded {
+            let pieces = self
+                .bands
+                .par_iter_mut()
+                .flat_map(|band| band.par_iter_mut().zip(rows.par_chunks(PANEL)));
+            pieces.for_each(forward);
+        } else if banded {
+            self.bands
+                .iter_mut()
+                .flat_map(|band| band.iter_mut().zip(rows.chunks(PANEL)))
+                .for_each(forward);
         }
         let goal = Goal {
             data,
@@ -161,18 +206,32 @@ impl<T: Real> Backpropagation<T> {
             share: share.unwrap_or(0.0),
         };
         let last = self.layers[self.layers.len() - 1].shape;
-        let run = |(sheet, rows): (&mut Sheet<T>, &[usize])| {
-            sheet.load(&self.inputs, features, rows);
+        let finish = |sheet: &mut Sheet<T>, rows: &[usize]| {
             sheet.forward(&self.layers);
             sheet.compare(&goal, last, rows);
             if share.is_some() {
                 sheet.backward(&self.layers, &self.states);
             }
         };
-        if threaded {
-            self.sheets.par_iter_mut().zip(rows.par_chunks(PANEL)).for_each(run);
+        let (first, inputs) = (&self.layers[0], &*self.inputs);
+        if let [band] = &mut self.bands[..] {
+            let mut pairs: Vec<_> = self.sheets.iter_mut().zip(band).collect();
+            for_each_sheet(&mut pairs, rows, threaded, &|_, (sheet, piece), rows| {
+                forward((piece, rows));
+                sheet.load(first, inputs, features, rows, std::iter::once(&**piece));
+                finish(sheet, rows);
+            });
         } else {
-            self.sheets.iter_mut().zip(rows.chunks(PANEL)).for_each(run);
+            for_each_sheet(&mut self.sheets, rows, threaded, &|place, sheet, rows| {
+                sheet.load(
+                    first,
+                    inputs,
+                    features,
+                    rows,
+                    self.bands.iter().map(|band| &band[place]),
+                );
+                finish(sheet, rows);
+            });
         }
         self.sheets[..count].iter().map(|sheet| sheet.loss).sum()
     }
@@ -194,7 +253,14 @@ impl<T: Real> Engine for Backpropagation<T> {
                 self.steps = self.steps.saturating_add(1);
                 let sheets = &self.sheets[..rows.len().div_ceil(PANEL)];
                 let step = Step::new(self.descent, self.steps);
-                update::move_weights(&mut self.layers, &mut self.states, sheets, step, threaded);
+                update::move_weights(
+                    &mut self.layers,
+                    &mut self.states,
+                    sheets,
+                    &self.bands,
+                    step,
+                    threaded,
+                );
             }
             loss / total
         })
@@ -217,6 +283,21 @@ impl<T: Real> Engine for Backpropagation<T> {
 
     fn memory(&self) -> Option<Memory> {
         State::memory(&self.states, self.steps)
+    }
+}
+
+/// Calls `work` with the place, the item and the rows of each sheet.
+fn for_each_sheet<I: Send>(
+    items: &mut [I],
+    rows: &[usize],
+    threaded: bool,
+    work: &(dyn Fn(usize, &mut I, &[usize]) + Sync),
+) {
+    let work = |(place, (item, rows))| work(place, item, rows);
+    if threaded {
+        items.par_iter_mut().zip(rows.par_chunks(PANEL)).enumerate().for_each(work);
+    } else {
+        items.iter_mut().zip(rows.chunks(PANEL)).enumerate().for_each(work);
     }
 }
 

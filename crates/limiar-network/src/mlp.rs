@@ -14,7 +14,7 @@ use crate::{Loss, MlpModel, MlpTraining, Optimizer, PerLayer, Precision, Targets
 pub struct Mlp {
     /// The units in each hidden layer, as in 128x64, or `none`.
     pub(crate) hidden: Sizes,
-    /// The activation of the hidden layers, or a list with one for each.
+    /// The activation of the hidden layers, or a list with one for each, as in tanh:relu.
     pub(crate) activation: PerLayer<Activation>,
     /// The factor on every net input but those of a softmax, or a list with one for each layer.
     pub(crate) gain: PerLayer<f64>,
@@ -42,7 +42,7 @@ pub struct Mlp {
     pub(crate) patience: usize,
     /// The share by which the loss must fall to count as progress.
     pub(crate) tolerance: f64,
-    /// The share of rows held out to judge progress; `auto` is a tenth, but none of under 1,000
+    /// The share of rows held out to judge progress; `auto` is a tenth, but none of under 200
     /// rows.
     pub(crate) validation: Auto<f64>,
     /// Whether the network brings its inputs to a size of about 1 itself.

@@ -12,8 +12,8 @@ use crate::layer::Shape;
 use crate::network::{Parts, check_shapes};
 use crate::{Layer, Loss, Mlp, Network, Optimizer, Targets};
 
-/// With fewer rows, a tenth is too few to judge by and too many to spare.
-const FEWEST_TO_HOLD_OUT: usize = 1_000;
+/// With fewer rows, none can be spared.
+const FEWEST_TO_HOLD_OUT: usize = 200;
 /// More held-out rows than this would judge no better.
 const MOST_HELD_OUT: f64 = 10_000.0;
 /// The most outputs and errors that the rows of one step may hold.

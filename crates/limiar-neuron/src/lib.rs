@@ -17,12 +17,12 @@
 mod activation;
 mod model;
 mod neuron;
+mod online;
 mod pass;
 mod pocket;
 mod rate;
 mod rule;
 mod scaling;
-mod trainer;
 mod training;
 
 pub use activation::Activation;
@@ -30,7 +30,7 @@ pub use limiar_core::prelude::*;
 pub use limiar_core::{Auto, Error, Result};
 pub use model::NeuronModel;
 pub use neuron::Neuron;
+pub use online::{Adaline, Coding, Online, Perceptron, Pocket, Start};
 pub use rule::{DeltaRule, PerceptronRule, Pocketed, Response, Rule};
 pub use scaling::Scaling;
-pub use trainer::{Adaline, Coding, Perceptron, Pocket, Start, Trainer};
 pub use training::{NeuronTraining, Visit};

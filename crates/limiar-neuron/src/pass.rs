@@ -8,7 +8,7 @@ use std::array;
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 use limiar_core::{Batch, Row};
-use limiar_linalg::{Aligned, STACK, add_to_stacked, level, prefetch, stacked_products};
+use limiar_linalg::{Aligned, Real, STACK, add_to_stacked, level, prefetch, stacked_products};
 
 use crate::pocket::{Streak, is_right};
 use crate::rate::Rate;
@@ -101,20 +101,26 @@ fn learn<S: Simd, R: Rule>(simd: S, team: &mut Team, lesson: &Lesson<R>) -> Opti
     let (weights, buffer) = (&mut *team.weights, &mut *team.input);
     let lookahead = (LOOKAHEAD_VALUES / width).clamp(2, 8);
     let lane_numbers = f64x8::from_fn(simd, |lane| lane as f64);
+    let (singles, doubles) = (features.as_dense::<f32>(), features.as_dense::<f64>());
+    // A narrow row takes so little time that finding its layout anew would show.
+    let row_at = |index: usize| match (singles, doubles) {
+        (Some(values), _) => Row::from(&values[index * width..][..width]),
+        (_, Some(values)) => Row::from(&values[index * width..][..width]),
+        _ => features.row(index),
+    };
     for (place, &index) in rows.iter().enumerate() {
         if let Some(&later) = rows.get(place + lookahead) {
-            features.row(later).prefetch();
+            row_at(later).prefetch();
             prefetch(&batch.labels()[later..later]);
         }
-        let (row, class, weight) =
-            (features.row(index), batch.labels()[index], batch.weight(index));
+        let (row, class, weight) = (row_at(index), batch.labels()[index], batch.weight(index));
         let sparse = row.as_sparse();
         let input = if sparse.is_some() {
             let nets = team.nets.as_flattened_mut().iter_mut();
             nets.zip(weights.chunks_exact(stride)).for_each(|(net, w)| *net = row.dot(w));
             row
         } else {
-            write_input(row, scaling, buffer);
+            write_input(simd, row, scaling, buffer);
             stacked_products(simd, weights.as_chunks().0, buffer.as_chunks().0, &mut team.nets);
             Row::from(&buffer[..width])
         };
@@ -172,10 +178,22 @@ fn learn<S: Simd, R: Rule>(simd: S, team: &mut Team, lesson: &Lesson<R>) -> Opti
 }
 
 #[inline(always)]
-fn write_input(row: Row, scaling: Option<&Scaling>, buffer: &mut [f64]) {
-    match (scaling, row.as_dense::<f32>()) {
-        (Some(scaling), _) => scaling.write(row, buffer),
-        (None, Some(values)) => buffer.iter_mut().zip(values).for_each(|(out, &x)| *out = x.into()),
-        (None, None) => row.write(buffer),
+fn write_input<S: Simd>(simd: S, row: Row, scaling: Option<&Scaling>, buffer: &mut [f64]) {
+    match (scaling, row.as_dense::<f32>(), row.as_dense::<f64>()) {
+        (Some(scaling), ..) => scaling.write(row, 0, buffer),
+        (_, Some(values), _) => widen(simd, values, buffer),
+        (_, _, values) => widen(simd, values.unwrap_or_default(), buffer),
+    }
+}
+
+/// Stores whole vectors, which the products can then load without waiting.
+#[inline(always)]
+fn widen<S: Simd, T: Real>(simd: S, values: &[T], buffer: &mut [f64]) {
+    let ((whole, rest), buffer) = (values.as_chunks::<STACK>(), buffer.as_chunks_mut::<STACK>().0);
+    for (values, out) in whole.iter().zip(buffer.iter_mut()) {
+        f64x8::from_fn(simd, |lane| values[lane].to_f64()).store_array(out);
+    }
+    if let Some(out) = buffer.get_mut(whole.len()) {
+        f64x8::from_fn(simd, |lane| rest.get(lane).map_or(0.0, |x| x.to_f64())).store_array(out);
     }
 }

@@ -28,10 +28,10 @@ impl Response<'_> {
     }
 }
 
-/// How far to move a neuron's weights along one input. A [`Trainer`](crate::Trainer) does the rest.
+/// How far to move a neuron's weights along one input. [`Online`](crate::Online) does the rest.
 ///
 /// ```
-/// use limiar_neuron::{Dataset, Learner, Response, Rule, Trainer};
+/// use limiar_neuron::{Dataset, Learner, Response, Rule, Online};
 ///
 /// /// The perceptron, but not content until the margin passes 1.
 /// #[derive(Clone)]
@@ -43,7 +43,7 @@ impl Response<'_> {
 ///     }
 /// }
 ///
-/// let model = Trainer::of(WithMargin).fit(&Dataset::new(&[[1.0], [4.0]], ["cat", "dog"])?)?;
+/// let model = Online::of(WithMargin).fit(&Dataset::new(&[[1.0], [4.0]], ["cat", "dog"])?)?;
 /// assert!(model.neurons()[0].margin(&[4.0], 1.0)? > 1.0);
 /// # Ok::<(), limiar_neuron::Error>(())
 /// ```

@@ -4,11 +4,14 @@ use std::f64::consts::FRAC_PI_2;
 
 use fearless_simd::dispatch;
 use limiar_core::{Error, Features, Moments, Result, Row, SparseRows, check, store};
-use limiar_linalg::{Real, level};
+use limiar_linalg::{Real, add_scaled, level};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// The most values that centring may add to sparse rows.
 const MOST_FILLED: usize = 1 << 30;
+/// Dense rows in one thread's share of a pass.
+const SHARE_ROWS: usize = 8192;
 
 /// The change of units that gradient descent makes inside a model, which still takes raw rows.
 ///
@@ -73,21 +76,22 @@ impl Scaling {
         check::intact(fits && invertible, "its scaling does not fit its inputs")
     }
 
-    /// Writes a scaled row. The arithmetic is in `f64`, so an offset costs `T` no digits.
+    /// Scales `row`, which holds the columns from `first` on. The arithmetic is in `f64`, so an
+    /// offset costs `T` no digits.
     #[inline(always)]
-    pub fn write<T: Real>(&self, row: Row, out: &mut [T]) {
+    pub fn write<T: Real>(&self, row: Row, first: usize, out: &mut [T]) {
         if let Some(values) = row.as_dense::<f32>() {
-            self.write_dense(values, out);
+            self.write_dense(values, first, out);
         } else if let Some(values) = row.as_dense::<f64>() {
-            self.write_dense(values, out);
+            self.write_dense(values, first, out);
         } else {
-            self.write_dense(&row.to_vec(), out);
+            self.write_dense(&row.to_vec(), first, out);
         }
     }
 
     #[inline(always)]
-    fn write_dense<T: Real, U: Real>(&self, values: &[U], out: &mut [T]) {
-        let columns = self.centre.iter().zip(&self.factors);
+    fn write_dense<T: Real, U: Real>(&self, values: &[U], first: usize, out: &mut [T]) {
+        let columns = self.centre[first..].iter().zip(&self.factors[first..]);
         for ((out, x), (centre, factor)) in out.iter_mut().zip(values).zip(columns) {
             *out = T::from_f64((x.to_f64() - centre) * factor);
         }
@@ -138,16 +142,25 @@ fn weight_of_non_zeros(features: &Features, weights: Option<&[f64]>) -> Vec<f64>
             }
         });
     }
-    let mut totals = vec![0.0; features.width()];
-    for (index, row) in features.rows().enumerate() {
-        let weight = weights.map_or(1.0, |weights| weights[index]);
-        if let Some(values) = row.as_dense::<f32>() {
-            add(&mut totals, values, weight);
-        } else if let Some(values) = row.as_dense::<f64>() {
-            add(&mut totals, values, weight);
-        } else {
-            row.non_zeros().for_each(|(column, _)| totals[column] += weight);
+    let share = if features.is_sparse() { features.len().max(1) } else { SHARE_ROWS };
+    let count = |first: usize| {
+        let mut totals = vec![0.0; features.width()];
+        for index in first..features.len().min(first + share) {
+            let (row, weight) = (features.row(index), weights.map_or(1.0, |all| all[index]));
+            if let Some(values) = row.as_dense::<f32>() {
+                add(&mut totals, values, weight);
+            } else if let Some(values) = row.as_dense::<f64>() {
+                add(&mut totals, values, weight);
+            } else {
+                row.non_zeros().for_each(|(column, _)| totals[column] += weight);
+            }
         }
+        totals
+    };
+    let others = (1..features.len().div_ceil(share).max(1)).into_par_iter();
+    let mut totals = count(0);
+    for part in others.map(|index| count(index * share)).collect::<Vec<_>>() {
+        add_scaled(&mut totals, 1.0, &part);
     }
     totals
 }

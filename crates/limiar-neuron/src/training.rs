@@ -12,7 +12,7 @@ use crate::model::neuron_count;
 use crate::pass::{Halt, Lesson, Team};
 use crate::pocket::Best;
 use crate::rate::{Rate, diverged};
-use crate::{Coding, NeuronModel, Rule, Scaling, Start, Trainer};
+use crate::{Coding, NeuronModel, Online, Rule, Scaling, Start};
 
 /// The multiplications in an epoch from which a second thread pays.
 const THREADED_WORK: usize = 2_000_000;
@@ -30,10 +30,10 @@ pub struct Visit {
     pub corrected: bool,
 }
 
-/// Neurons part way through training; see [`Trainer::start`].
+/// Neurons part way through training; see [`Online::start`].
 #[derive(Clone, Debug)]
 pub struct NeuronTraining<'a, R> {
-    settings: Trainer<R>,
+    settings: Online<R>,
     batch: Batch<'a>,
     scaling: Option<Scaling>,
     /// Sparse rows are scaled once, here; dense ones as they are read.
@@ -58,7 +58,7 @@ pub struct NeuronTraining<'a, R> {
 
 impl<'a, R: Rule> NeuronTraining<'a, R> {
     pub(crate) fn new(
-        settings: Trainer<R>,
+        settings: Online<R>,
         from: Option<&NeuronModel>,
         batch: &Batch<'a>,
     ) -> Result<Self> {

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod damage;
+mod dual_perceptron;
 mod format_1;
 mod libsvm;
 mod manual;

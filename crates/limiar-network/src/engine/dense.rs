@@ -1,7 +1,8 @@
 //! A layer's numbers, cut into blocks.
 
+use fearless_simd::dispatch;
 use limiar_core::nalgebra::DMatrix;
-use limiar_linalg::{Block, Blocks, PANEL, Real, widened_dot};
+use limiar_linalg::{Block, Blocks, Extent, PANEL, Real, add_product, level, widened_dot};
 
 use crate::Layer;
 use crate::layer::Shape;
@@ -71,6 +72,33 @@ impl<T: Real> Dense<T> {
     #[inline]
     pub(super) fn strip(&self, index: usize) -> &[Block<T>] {
         &self.weights[index * self.biases.len()..][..self.biases.len()]
+    }
+
+    /// Sets the net inputs of `rows` rows to the biases, or to 0.
+    pub(super) fn begin_nets(&self, nets: &mut [Block<T>], rows: usize, biased: bool) {
+        dispatch!(level(), _simd => {
+            for (nets, biases) in nets.iter_mut().zip(&self.biases) {
+                let line = if biased { *biases } else { [T::ZERO; PANEL] };
+                // Products run in tiles of up to 8 rows; spare ones must not pile up stale sums.
+                nets[..rows.next_multiple_of(8)].iter_mut().for_each(|nets| *nets = line);
+            }
+        });
+    }
+
+    /// `netⱼ += Σ wᵢⱼoᵢ`, over the `inputs` of the strips from `first` on.
+    pub(super) fn add_nets(
+        &self,
+        nets: &mut [Block<T>],
+        rows: usize,
+        first: usize,
+        inputs: &[Block<T>],
+    ) {
+        for (i, inputs) in (first..).zip(inputs) {
+            for (j, (nets, weights)) in nets.iter_mut().zip(self.strip(i)).enumerate() {
+                let (depth, columns) = (span(self.shape.inputs, i), span(self.shape.units, j));
+                add_product(nets, inputs, weights, Extent { rows, depth, columns });
+            }
+        }
     }
 
     pub(super) fn squared_norm(&self) -> f64 {

@@ -1,12 +1,13 @@
 //! Up to 32 rows on their way forward through the layers, and their errors on the way back.
 
 use fearless_simd::dispatch;
-use limiar_core::{Features, Row};
-use limiar_linalg::{Blocks, Extent, PANEL, Real, add_product, level};
+use limiar_core::Features;
+use limiar_linalg::{Blocks, Extent, PANEL, Real, add_product, add_scaled, level};
 use limiar_neuron::Scaling;
 
 use super::dense::{Dense, span};
 use super::output::{self, Goal};
+use super::piece::Piece;
 use super::units::{activate, add_line, apply_slopes};
 use super::update::State;
 use crate::layer::Shape;
@@ -27,13 +28,6 @@ impl Inputs {
     pub(crate) fn scaling(&self) -> Option<&Scaling> {
         self.scaling.as_ref()
     }
-
-    fn write<T: Real>(&self, row: Row, out: &mut [T]) {
-        dispatch!(level(), _simd => match &self.scaling {
-            Some(scaling) => scaling.write(row, out),
-            None => row.write(out),
-        });
-    }
 }
 
 /// An input of a sparse row that is not 0.
@@ -49,94 +43,78 @@ pub(super) struct Sheet<T: Real> {
     pub(super) len: usize,
     /// The inputs, if the rows are sparse.
     pub(super) entries: Option<Vec<Entry<T>>>,
-    /// The inputs, if the rows are dense; then each layer's outputs; but for the last, its net inputs.
-    pub(super) signals: Vec<Blocks<T>>,
+    /// Each layer's outputs; but for the last, its net inputs.
+    pub(super) outputs: Vec<Blocks<T>>,
     /// Each layer's δ.
     pub(super) errors: Vec<Blocks<T>>,
     /// The weighted sum of the rows' losses.
     pub(super) loss: f64,
-    /// One dense row of inputs.
-    row: Vec<[T; PANEL]>,
 }
 
 impl<T: Real> Sheet<T> {
     pub(super) fn new(layers: &[Dense<T>], sparse: bool, with_errors: bool) -> Self {
-        let input_blocks = if sparse { 0 } else { layers[0].shape.inputs.div_ceil(PANEL) };
-        let by_layer = || layers.iter().map(|layer| Blocks::zeros(layer.biases.len()));
-        Self {
-            len: 0,
-            entries: sparse.then(Vec::new),
-            signals: [Blocks::zeros(input_blocks)].into_iter().chain(by_layer()).collect(),
-            errors: if with_errors { by_layer().collect() } else { Vec::new() },
-            loss: 0.0,
-            row: vec![[T::ZERO; PANEL]; input_blocks],
-        }
+        let by_layer = || layers.iter().map(|layer| Blocks::zeros(layer.biases.len())).collect();
+        let errors = if with_errors { by_layer() } else { Vec::new() };
+        Self { len: 0, entries: sparse.then(Vec::new), outputs: by_layer(), errors, loss: 0.0 }
     }
 
-    pub(super) fn load(&mut self, inputs: &Inputs, features: &Features, rows: &[usize]) {
+    /// Finds the first layer's net inputs: from the rows if they are sparse, and otherwise by
+    /// adding up their `pieces`.
+    pub(super) fn load<'a>(
+        &mut self,
+        layer: &Dense<T>,
+        inputs: &Inputs,
+        features: &Features,
+        rows: &[usize],
+        pieces: impl Iterator<Item = &'a Piece<T>>,
+    ) {
         self.len = rows.len();
-        self.entries.iter_mut().for_each(Vec::clear);
-        let ahead = (1024 / features.width()).clamp(2, PANEL);
-        rows.iter().take(ahead).for_each(|&row| features.row(row).prefetch());
-        for (place, &index) in rows.iter().enumerate() {
-            rows.get(place + ahead).into_iter().for_each(|&later| features.row(later).prefetch());
-            let row = features.row(index);
-            let entry = |(column, value)| Entry {
-                column: column as u32,
-                row: place as u32,
-                value: T::from_f64(value),
-            };
-            match (&mut self.entries, &inputs.scaling) {
-                (Some(entries), None) => entries.extend(row.non_zeros().map(entry)),
-                (Some(entries), Some(scaling)) => {
-                    entries.extend(scaling.entries(row, &inputs.centred_columns).map(entry));
+        let nets = &mut *self.outputs[0];
+        layer.begin_nets(nets, rows.len(), self.entries.is_some());
+        let Some(entries) = &mut self.entries else {
+            for piece in pieces {
+                for (nets, part) in nets.iter_mut().zip(piece.nets.iter()) {
+                    add_scaled(nets.as_flattened_mut(), T::ONE, part[..rows.len()].as_flattened());
                 }
-                (None, _) => {
-                    inputs.write(row, self.row.as_flattened_mut());
-                    let lines = self.signals[0].iter_mut().zip(&self.row);
-                    dispatch!(level(), _simd => lines.for_each(|(block, line)| block[place] = *line));
+            }
+            return;
+        };
+        entries.clear();
+        rows.iter().for_each(|&row| features.row(row).prefetch());
+        for (row, &index) in (0..).zip(rows) {
+            let entry = |(column, x)| Entry { column: column as u32, row, value: T::from_f64(x) };
+            let values = features.row(index);
+            match &inputs.scaling {
+                None => entries.extend(values.non_zeros().map(entry)),
+                Some(scaling) => {
+                    entries.extend(scaling.entries(values, &inputs.centred_columns).map(entry))
                 }
             }
         }
+        dispatch!(level(), simd => for entry in entries.iter() {
+            let (column, row) = (entry.column as usize, entry.row as usize);
+            for (nets, weights) in nets.iter_mut().zip(layer.strip(column / PANEL)) {
+                add_line(simd, &mut nets[row], entry.value, &weights[column % PANEL]);
+            }
+        });
     }
 
-    /// `netⱼ = bⱼ + Σ wᵢⱼoᵢ` and `oⱼ = f(z·netⱼ)`, layer by layer.
+    /// `oᵢ = f(z·netᵢ)` and `netⱼ = bⱼ + Σ wᵢⱼoᵢ`, layer by layer.
     pub(super) fn forward(&mut self, layers: &[Dense<T>]) {
-        for (depth, layer) in layers.iter().enumerate() {
-            let (before, after) = self.signals.split_at_mut(depth + 1);
-            let (inputs, nets, shape) = (&*before[depth], &mut *after[0], layer.shape);
-            // Products run in tiles of up to 8 rows; spare ones must not pile up stale sums.
-            let tiled = self.len.next_multiple_of(8);
-            dispatch!(level(), simd => {
-                for (nets, biases) in nets.iter_mut().zip(&layer.biases) {
-                    nets[..tiled].iter_mut().for_each(|line| *line = *biases);
-                }
-                for entry in self.entries.iter().filter(|_| depth == 0).flatten() {
-                    let (column, row) = (entry.column as usize, entry.row as usize);
-                    for (nets, weights) in nets.iter_mut().zip(layer.strip(column / PANEL)) {
-                        add_line(simd, &mut nets[row], entry.value, &weights[column % PANEL]);
-                    }
-                }
-            });
-            for (i, inputs) in inputs.iter().enumerate() {
-                for (j, (nets, weights)) in nets.iter_mut().zip(layer.strip(i)).enumerate() {
-                    let extent = Extent {
-                        rows: self.len,
-                        depth: span(shape.inputs, i),
-                        columns: span(shape.units, j),
-                    };
-                    add_product(nets, inputs, weights, extent);
-                }
+        for depth in 1..layers.len() {
+            let (before, after) = self.outputs.split_at_mut(depth);
+            let (senders, nets) = (&mut *before[depth - 1], &mut *after[0]);
+            for senders in senders.iter_mut() {
+                activate(layers[depth - 1].shape, &mut senders[..self.len]);
             }
-            if depth + 1 < layers.len() {
-                nets.iter_mut().for_each(|nets| activate(shape, &mut nets[..self.len]));
-            }
+            layers[depth].begin_nets(nets, self.len, true);
+            layers[depth].add_nets(nets, self.len, 0, senders);
         }
     }
 
     /// Writes the last layer's net inputs, row by row.
     pub(super) fn write_nets(&self, out: &mut [f64]) {
-        let (nets, units) = (&self.signals[self.signals.len() - 1], out.len() / self.len);
+        let (nets, units) = (&self.outputs[self.outputs.len() - 1], out.len() / self.len);
         for (row, out) in out.chunks_exact_mut(units).enumerate() {
             for (out, nets) in out.chunks_mut(PANEL).zip(nets.iter()) {
                 out.iter_mut().zip(&nets[row]).for_each(|(out, net)| *out = net.to_f64());
@@ -151,7 +129,7 @@ impl<T: Real> Sheet<T> {
             goal,
             last,
             rows,
-            &mut self.signals[depth],
+            &mut self.outputs[depth - 1],
             &mut self.errors[depth - 1],
         );
     }
@@ -172,7 +150,7 @@ impl<T: Real> Sheet<T> {
                     };
                     add_product(errors, later, weights, extent);
                 }
-                let outputs = &self.signals[depth][j][..self.len];
+                let outputs = &self.outputs[depth - 1][j][..self.len];
                 apply_slopes(layers[depth - 1].shape, outputs, &mut errors[..self.len]);
             }
         }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::Descent;
 use super::dense::{Dense, span};
 use super::optimizer::{Lines, Memory, Step};
+use super::piece::Piece;
 use super::sheet::{Entry, Sheet};
 use super::units::add_line;
 use crate::layer::Shape;
@@ -91,6 +92,7 @@ pub(super) fn move_weights<T: Real>(
     layers: &mut [Dense<T>],
     states: &mut [State<T>],
     sheets: &[Sheet<T>],
+    bands: &[Vec<Piece<T>>],
     step: Step,
     threaded: bool,
 ) {
@@ -102,12 +104,15 @@ pub(super) fn move_weights<T: Real>(
     }
     let scratch = || Scratch([[T::ZERO; PANEL]; PANEL]);
     if threaded {
+        // With the first layer's strips in the middle, halving the list parts them as the bands do.
+        let later = tasks.iter().filter(|task| task.depth > 0).count();
+        tasks.rotate_right(later / 2);
         tasks
             .par_iter_mut()
-            .for_each_init(scratch, |scratch, task| task.run(sheets, &mut scratch.0));
+            .for_each_init(scratch, |scratch, task| task.run(sheets, bands, &mut scratch.0));
     } else {
         let mut scratch = scratch();
-        tasks.iter_mut().for_each(|task| task.run(sheets, &mut scratch.0));
+        tasks.iter_mut().for_each(|task| task.run(sheets, bands, &mut scratch.0));
     }
 }
 
@@ -172,7 +177,7 @@ fn add_tasks<'a, T: Real>(
 
 impl<T: Real> Task<'_, T> {
     /// `downhill` is all 0 before and after.
-    fn run(&mut self, sheets: &[Sheet<T>], downhill: &mut Block<T>) {
+    fn run(&mut self, sheets: &[Sheet<T>], bands: &[Vec<Piece<T>>], downhill: &mut Block<T>) {
         let (depth, shape, step) = (self.depth, self.shape, self.step);
         for j in 0..shape.units.div_ceil(PANEL) {
             match &mut self.part {
@@ -187,9 +192,13 @@ impl<T: Real> Task<'_, T> {
                 }
                 Part::Strip { index, transposed } => {
                     let (rows, columns) = (span(shape.inputs, *index), span(shape.units, j));
-                    for sheet in sheets {
-                        let (senders, errors) =
-                            (&sheet.signals[depth][*index], &sheet.errors[depth][j]);
+                    for (place, sheet) in sheets.iter().enumerate() {
+                        let inputs = bands.iter().find_map(|band| band[place].inputs(*index));
+                        let senders = match inputs {
+                            Some(inputs) if depth == 0 => inputs,
+                            _ => &sheet.outputs[depth - 1][*index],
+                        };
+                        let errors = &sheet.errors[depth][j];
                         add_transposed_product(
                             downhill,
                             senders,

@@ -25,6 +25,19 @@ fn the_textbook_network_obeys_the_shared_laws() {
 }
 
 #[test]
+fn wide_rows_in_bands_train_as_sparse_ones_do_on_any_threads() {
+    let data = Synth::new(Shape::Blobs).rows(150).features(530).classes(3);
+    let settings = Mlp::textbook().hidden([33]).batch(70).epochs(2);
+    let fit = |data: Dataset<usize>, threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        parameters(pool.install(|| settings.fit(&data)).unwrap().network())
+    };
+    let banded = fit(data.dataset().unwrap(), 1);
+    assert_eq!(banded, fit(data.dataset().unwrap(), 3));
+    assert!(largest_gap(&banded, &fit(data.sparse_dataset().unwrap(), 1)) < 1e-9);
+}
+
+#[test]
 fn the_defaults_learn_in_any_units() {
     for (offset, unit) in [(100.0, 100.0), (1e9, 3.0), (0.0, 1e-7), (0.0, 1e60)] {
         let rows = CORNERS.map(|[a, b]| [offset + unit * a, b, 7.0]);

@@ -99,7 +99,8 @@ pub(super) fn readings(text: &str) -> Vec<Value> {
     let list = text.split([':', ',']).map(|item| number(item.trim())).collect::<Option<Vec<_>>>();
     let none = (text == NONE).then_some(Value::Null);
     let readings = [number(text), serde_json::from_str(text).ok(), list.map(Value::from), none];
-    readings.into_iter().flatten().chain([text.into()]).collect()
+    let words = text.contains(':').then(|| text.split(':').map(str::trim).collect());
+    readings.into_iter().flatten().chain(words).chain([text.into()]).collect()
 }
 
 fn number(text: &str) -> Option<Value> {

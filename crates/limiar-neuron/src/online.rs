@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use crate::{DeltaRule, NeuronModel, NeuronTraining, PerceptronRule, Pocketed, Rule};
 
 /// Corrects each mistake, until an epoch has none. It converges if a plane separates the classes.
-pub type Perceptron = Trainer<PerceptronRule>;
+pub type Perceptron = Online<PerceptronRule>;
 
 /// The perceptron, returning the best weights that it saw. It suits classes that overlap.
-pub type Pocket = Trainer<Pocketed<PerceptronRule>>;
+pub type Pocket = Online<Pocketed<PerceptronRule>>;
 
 /// The delta rule, which approaches the least-squares fit to targets of ±1.
-pub type Adaline = Trainer<DeltaRule>;
+pub type Adaline = Online<DeltaRule>;
 
-/// The weights that training begins with. For your own, see [`Trainer::start_from`].
+/// The weights that training begins with. For your own, see [`Online::start_from`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Start {
@@ -40,8 +40,8 @@ pub enum Coding {
 /// Trains a neuron, or one for each class against the rest, with a [`Rule`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case", bound(serialize = "", deserialize = "R: Default"))]
-#[schemars(bound = "R: Default", rename = "Trainer")]
-pub struct Trainer<R> {
+#[schemars(bound = "R: Default", rename = "Online")]
+pub struct Online<R> {
     #[serde(skip)]
     pub(crate) rule: R,
     /// The learning rate; `auto` is 1, or for ADALINE a falling rate that cannot diverge.
@@ -58,20 +58,20 @@ pub struct Trainer<R> {
     pub(crate) seed: u64,
 }
 
-impl<R: Default> Default for Trainer<R> {
+impl<R: Default> Default for Online<R> {
     fn default() -> Self {
         Self::of(R::default())
     }
 }
 
-impl<R: Default> Trainer<R> {
+impl<R: Default> Online<R> {
     /// The default settings.
     pub fn new() -> Self {
         Self::default()
     }
 }
 
-impl<R> Trainer<R> {
+impl<R> Online<R> {
     /// The default settings, with a rule of your own.
     pub fn of(rule: R) -> Self {
         Self {
@@ -131,7 +131,7 @@ impl<R> Trainer<R> {
     }
 }
 
-impl<R: Rule> Trainer<R> {
+impl<R: Rule> Online<R> {
     /// Begins a training run that you step yourself.
     pub fn start<'a>(&self, examples: &Examples<'a>) -> Result<NeuronTraining<'a, R>> {
         NeuronTraining::new(self.clone(), None, examples)
@@ -162,7 +162,7 @@ impl<R: Rule> Trainer<R> {
     }
 }
 
-impl<R: Rule> Learner for Trainer<R> {
+impl<R: Rule> Learner for Online<R> {
     type Model = NeuronModel;
 
     fn learn(&self, examples: &Examples) -> Result<NeuronModel> {
