@@ -70,10 +70,11 @@ impl Searching {
 
         let findings =
             self.search(search, &table, console).map_err(|error| self.data.blame(error))?;
-        let best = findings.best().map_err(|error| self.data.blame(table.locate(error)))?;
+        let best = findings.best().map_err(|error| self.data.blame(error))?;
         mention_classes(&findings, console);
         let folds = self.splitting.describe(findings.folds());
-        let report = Report::new(&findings, &table, rivals, self.score, folds);
+        let report =
+            Report { findings: &findings, rivals, score: self.score, folds, rows: table.len() };
         watch.lap("search");
 
         let piped = output.as_ref().is_some_and(Destination::is_standard_output);

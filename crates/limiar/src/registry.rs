@@ -22,7 +22,7 @@ pub static METHODS: &[Method] = &[
         "svm",
         "Support vector machine: the widest margin, with a kernel",
     )
-    .costs(|data| data.rows * data.rows * (data.stored + 30.0))
+    .costs(kernel_matrix_cost)
     .tunes(&[("c", &["1", "10", "100", "0.1"]), ("gamma", &["scale", "0.001", "0.01", "0.1", "1"])])
     .follows("c")
     .shows(crate::learned::kernel::machines),
@@ -31,33 +31,38 @@ pub static METHODS: &[Method] = &[
         "kernel-perceptron",
         "Dual perceptron: counts mistakes, with a kernel",
     )
-    .costs(|data| data.rows * data.rows * (data.stored + 30.0))
+    .costs(|data| 10.0 * kernel_matrix_cost(data))
     .tunes(&[("gamma", &["scale", "0.001", "0.01", "0.1", "1"])])
     .shows(crate::learned::kernel::machines),
     // Neurons and networks
     #[cfg(feature = "neuron")]
     Method::new::<limiar_neuron::Perceptron>("perceptron", "Perceptron: corrects each mistake")
         .shows(crate::learned::neuron::weights)
-        .tunes(&[("epochs", &["5", "20", "100"])]),
+        .costs(row_by_row_cost)
+        .tunes(&[("epochs", &["auto", "5", "20", "100"])]),
     #[cfg(feature = "neuron")]
     Method::new::<limiar_neuron::Pocket>("pocket", "Pocket: the perceptron's best weights")
         .shows(crate::learned::neuron::weights)
-        .tunes(&[("epochs", &["5", "20", "100"])]),
+        .costs(row_by_row_cost)
+        .tunes(&[("epochs", &["auto", "5", "20", "100"])]),
     #[cfg(feature = "neuron")]
     Method::new::<limiar_neuron::Adaline>("adaline", "ADALINE: least squares by the delta rule")
-        .shows(crate::learned::neuron::weights),
+        .shows(crate::learned::neuron::weights)
+        .costs(row_by_row_cost)
+        .tunes(&[("epochs", &["auto", "5", "20", "100"])]),
     #[cfg(feature = "network")]
     Method::new::<limiar_network::Mlp>("mlp", "Multilayer network, trained by back-propagation")
         .costs(|d| 100.0 * d.rows * (128.0 * (d.stored + 64.0) + 64.0 * d.classes))
-        .tunes(&[("hidden", &["32", "128x64"]), ("l2", &["0.00001", "0.001", "0.03"])]),
+        .tunes(&[("hidden", &["128x64", "32"]), ("l2", &["auto", "0.0001", "0.003", "0.1"])]),
     // Neighbours
     #[cfg(feature = "neighbors")]
     Method::new::<limiar_neighbors::Knn>("knn", "k nearest neighbours: the closest rows vote")
         .shows(crate::learned::neighbors::stored_rows)
         .wants(input_for_metric)
-        .costs(|data| data.rows * data.rows * data.stored / 64.0)
+        // In few dimensions a tree leaves few rows to compare with.
+        .costs(|data| data.rows * data.rows.min(50.0 * data.width.exp2()) * data.pair_cost() / 10.0)
         .tunes(&[
-            ("k", &["1", "3", "5", "9", "15", "25"]),
+            ("k", &["5", "9", "15", "25", "3", "1"]),
             ("metric", &["euclidean", "manhattan"]),
             ("vote", &["uniform", "distance"]),
         ]),
@@ -83,19 +88,19 @@ pub static METHODS: &[Method] = &[
     .shows(crate::learned::stats::bernoulli)
     .wants(|_| Input::Unscaled)
     .unless(|data| (!data.is_bits()).then_some("needs features that are 0 or 1"))
-    .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
+    .tunes(&[("smoothing", &["1", "0.5", "0.1", "0.01", "3"])]),
     #[cfg(feature = "stats")]
     Method::new::<limiar_stats::MultinomialNb>("multinomial-nb", "Naive Bayes for counts")
         .shows(crate::learned::stats::multinomial)
         .wants(|_| Input::Unscaled)
         .unless(|data| (!data.is_counts()).then_some("needs counts"))
-        .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
+        .tunes(&[("smoothing", &["1", "0.5", "0.1", "0.01", "3"])]),
     #[cfg(feature = "stats")]
     Method::new::<limiar_stats::CategoricalNb>("categorical-nb", "Naive Bayes for categories")
         .shows(crate::learned::stats::categorical)
         .wants(|_| Input::Codes)
         .unless(|data| (!data.whole).then_some("needs categories or whole numbers"))
-        .tunes(&[("smoothing", &["0.01", "0.1", "0.5", "1", "3"])]),
+        .tunes(&[("smoothing", &["1", "0.5", "0.1", "0.01", "3"])]),
     #[cfg(feature = "stats")]
     Method::new::<limiar_stats::Lda>(
         "lda",
@@ -123,6 +128,18 @@ pub static METHODS: &[Method] = &[
     .costs(|data| 1000.0 * data.rows * data.width * data.width.min(data.rows))
     .tunes(&[("components", &["1", "2", "4", "8"]), ("covariance", &["full", "tied", "diagonal"])]),
 ];
+
+/// When classes overlap, most rows are support vectors. An exponential costs as much as 30 products.
+#[cfg(feature = "kernel")]
+fn kernel_matrix_cost(data: &Profile) -> f64 {
+    data.rows * data.rows * (data.pair_cost() + 30.0)
+}
+
+/// Some twenty epochs for each class, in which every visit to a row has a price of its own.
+#[cfg(feature = "neuron")]
+fn row_by_row_cost(data: &Profile) -> f64 {
+    20.0 * data.classes * data.rows * (4.0 * data.stored + 500.0)
+}
 
 /// The Hamming distance asks only whether two values are equal, so a category stays one feature.
 #[cfg(feature = "neighbors")]

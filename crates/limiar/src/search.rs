@@ -3,9 +3,12 @@
 mod findings;
 mod folds;
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use limiar_core::{Progress, check};
+use limiar_core::{Error as Core, Progress, check};
 use limiar_data::Table;
 use limiar_eval::{CrossValidation, Validation};
 
@@ -97,7 +100,7 @@ impl Search {
         self,
         watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { watcher: Some(std::sync::Arc::new(watcher)), ..self }
+        Self { watcher: Some(Arc::new(watcher)), ..self }
     }
 
     /// The candidates.
@@ -124,7 +127,8 @@ impl Search {
         }
 
         outcomes.sort_by_key(|&(place, _)| place);
-        let outcomes = outcomes.into_iter().map(|(_, outcome)| outcome);
+        let outcomes =
+            outcomes.into_iter().map(|(_, outcome)| outcome.map_err(|error| by_line(error, table)));
         let standings = self.validation.rank(self.candidates.iter().cloned().zip(outcomes));
         Ok(Findings::new(standings, baseline, table, &splits))
     }
@@ -137,7 +141,7 @@ impl Search {
         let objection = |place: usize| match &profile {
             Ok(profile) => {
                 let reason = self.candidates[place].learner().method().objection(profile)?;
-                Some(limiar_core::Error::Unsuitable { reason: reason.into() })
+                Some(Core::Unsuitable { reason: reason.into() })
             }
             Err(error) => Some(error.clone()),
         };
@@ -170,12 +174,25 @@ impl Search {
         let folds = TableFolds::prepared_by(table, &trainer);
         let outcomes = match self.validation.validate_groups(&learners, &folds) {
             Ok(outcomes) => outcomes,
-            Err(error @ limiar_core::Error::Cancelled) => return Err(error.into()),
+            Err(error @ Core::Cancelled) => return Err(error.into()),
             // Candidates that want other features may fare better.
             Err(error) => vec![Err(error); alike.len()],
         };
         Ok(groups.into_iter().flatten().zip(outcomes).collect())
     }
+}
+
+/// An error about a row, in terms of the file. Each fold numbers its features in its own way.
+fn by_line(error: Core, table: &Table) -> Core {
+    let reason = match error {
+        Core::Value { row, value, expected, .. } => format!(
+            "line {}: a feature is {value} once encoded and scaled; this model needs {expected}",
+            table.line(row)
+        ),
+        error if error.row().is_some() => table.locate(error).to_string(),
+        error => return error,
+    };
+    Core::Unsuitable { reason }
 }
 
 /// What a learner has in common with those that it shares work with. Others are learned one by one,
@@ -188,11 +205,11 @@ fn path_of(place: usize, learner: &AnyLearner) -> String {
 }
 
 /// The places in sets that have the same key, in order of their first members.
-fn gather<K: Eq + std::hash::Hash>(
+fn gather<K: Eq + Hash>(
     places: impl Iterator<Item = usize>,
     key: impl Fn(usize) -> K,
 ) -> Vec<Vec<usize>> {
-    let mut sets = std::collections::HashMap::<K, Vec<usize>>::new();
+    let mut sets = HashMap::<K, Vec<usize>>::new();
     places.for_each(|place| sets.entry(key(place)).or_default().push(place));
     let mut sets: Vec<_> = sets.into_values().collect();
     sets.sort_unstable();

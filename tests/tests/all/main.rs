@@ -11,4 +11,5 @@ mod outputs;
 mod pipeline;
 mod program;
 mod registry;
+mod search;
 mod shell;

@@ -1,6 +1,5 @@
 //! How a search's findings are shown.
 
-use limiar::data::Table;
 use limiar::eval::{Score, Validation};
 use limiar::registry::as_text;
 use limiar::{AnyLearner, Findings};
@@ -13,29 +12,20 @@ use crate::text::{counted, table};
 const BASELINE: &str = "majority-baseline";
 
 pub(super) struct Report<'a> {
-    findings: &'a Findings,
-    rivals: &'a Rivals<'a>,
-    score: Score,
-    folds: String,
-    rows: usize,
-    failures: Vec<(&'a AnyLearner, String)>,
+    pub(super) findings: &'a Findings,
+    pub(super) rivals: &'a Rivals<'a>,
+    pub(super) score: Score,
+    pub(super) folds: String,
+    pub(super) rows: usize,
 }
 
 /// A candidate or, with no learner, the baseline.
 type Entry<'a> = (Option<&'a AnyLearner>, &'a Validation);
 
 impl<'a> Report<'a> {
-    pub(super) fn new(
-        findings: &'a Findings,
-        data: &Table,
-        rivals: &'a Rivals,
-        score: Score,
-        folds: String,
-    ) -> Self {
-        let failures = findings.failed().iter();
-        let failures =
-            failures.map(|(one, error)| (one.learner(), data.locate(error.clone()).to_string()));
-        Self { findings, rivals, score, folds, rows: data.len(), failures: failures.collect() }
+    /// The candidates that were not scored, each with the reason.
+    fn failures(&self) -> impl Iterator<Item = (&'a AnyLearner, String)> {
+        self.findings.failed().iter().map(|(one, error)| (one.learner(), error.to_string()))
     }
 
     /// The best first. Among models, the baseline takes its place above those that do no better.
@@ -63,13 +53,13 @@ impl<'a> Report<'a> {
                 "converged": found.stop().converged(),
             })
         };
-        let skipped = |(learner, reason): &(&AnyLearner, String)| json!({"model": learner.name(), "params": learner.values(), "reason": reason});
+        let skipped = |(learner, reason): (&AnyLearner, String)| json!({"model": learner.name(), "params": learner.values(), "reason": reason});
         json!({
             "rows": self.rows,
             "folds": self.findings.folds(),
             "score": self.score.name(),
             "results": self.entries().into_iter().map(result).collect::<Value>(),
-            "skipped": self.failures.iter().map(skipped).collect::<Value>(),
+            "skipped": self.failures().map(skipped).collect::<Value>(),
             "baseline": result((None, self.findings.baseline())),
             "optimistic": self.findings.ranked().len() > 1,
             "saved": saved,
@@ -97,8 +87,8 @@ impl<'a> Report<'a> {
         if entries.iter().any(is_cut_short) {
             text += "* did not converge in every fold\n";
         }
-        if !self.failures.is_empty() {
-            let rows = self.failures.iter().map(|(one, why)| vec![self.name(one), why.clone()]);
+        if !self.findings.failed().is_empty() {
+            let rows = self.failures().map(|(one, why)| vec![self.name(one), why]);
             text += &format!("\nNot scored:\n{}", table(2, rows));
         }
         text + "\n" + &self.verdict(saved).join("\n")

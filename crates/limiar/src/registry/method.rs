@@ -16,8 +16,8 @@ use super::model::ErasedModel;
 use super::{AnyLearner, METHODS, Profile, Setting, names};
 use crate::{Error, Learned, Pipeline, Result};
 
-/// Beyond this many multiplications, a fit takes minutes.
-const TOO_SLOW: f64 = 5e12;
+/// Beyond this many multiplications, the folds of one model can take minutes on one core.
+const TOO_SLOW: f64 = 1e12;
 
 /// For each of some parameters, its key and the values to try, written as for
 /// [`AnyLearner::set`].

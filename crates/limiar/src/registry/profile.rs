@@ -50,6 +50,12 @@ impl Profile {
         }
     }
 
+    /// Roughly the multiplications that it takes to compare two rows. A sparse value costs as much
+    /// as many that lie side by side.
+    pub fn pair_cost(&self) -> f64 {
+        self.width.min(30.0 * self.stored)
+    }
+
     /// Whether all values are whole and at least 0, as counts and category codes are.
     pub fn is_counts(&self) -> bool {
         self.whole && self.least >= 0.0
