@@ -233,15 +233,20 @@ impl<'a> Features<'a> {
     /// All the values, row after row, as `T`: borrowed if they are stored so. Sparse rows are
     /// filled in, so call it on a [`slice`](Self::slice) of them.
     pub fn to_dense<T: Real>(&self) -> Cow<'_, [T]> {
-        self.as_dense().map_or_else(
-            || {
+        fn convert<T: Real, U: Real>(values: &[U]) -> Vec<T> {
+            values.iter().map(|x| T::from_f64(x.to_f64())).collect()
+        }
+        let converted = || match &self.storage {
+            Storage::Single(values) => convert(values.get()),
+            Storage::Double(values) => convert(values.get()),
+            Storage::Sparse { .. } => {
                 let mut values = vec![T::ZERO; self.len * self.width];
                 let outs = values.chunks_exact_mut(self.width.max(1));
                 self.rows().zip(outs).for_each(|(row, out)| row.write(out));
-                Cow::Owned(values)
-            },
-            Cow::Borrowed,
-        )
+                values
+            }
+        };
+        self.as_dense().map_or_else(|| Cow::Owned(converted()), Cow::Borrowed)
     }
 }
 

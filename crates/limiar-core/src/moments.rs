@@ -1,18 +1,19 @@
 //! The weighted mean and variance of each column.
 //!
-//! `mean = Σ wx / Σ w` and `variance = Σ w(x − mean)² / Σ w`. Each block of rows is centred before
-//! it is squared, and blocks are merged in a fixed order, so neither a large offset nor the number
-//! of threads changes the result.
+//! `mean = Σ wx / Σ w` and `variance = Σ w(x − mean)² / Σ w`. Each block of rows is measured from
+//! its heaviest row before it is squared, and blocks are merged in a fixed order, so neither a large
+//! offset nor the number of threads changes the result.
 
-use limiar_linalg::{Real, add_deviations, add_squared_deviations};
+use limiar_linalg::{Deviations, Real};
 use rayon::prelude::*;
 
 use crate::{Features, Row};
 
-/// Values in a block, which is read twice and so should stay in cache.
-const BLOCK_VALUES: usize = 1 << 16;
-/// Blocks in one thread's share.
-const SHARE_BLOCKS: usize = 4;
+/// Rows in a block. Its heaviest row is within √rows deviations of its mean, which bounds the
+/// digits lost in moving the centre from the one to the other.
+const BLOCK_ROWS: usize = 2048;
+/// Values in one thread's share, unless that is less than a block.
+const SHARE_VALUES: usize = 1 << 18;
 
 /// The total weight of some rows, and the mean and spread of each of their columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,26 +40,31 @@ impl Moments {
     /// The moments of the given rows. `weights` has an entry for every row of `features`.
     pub fn of_rows(features: &Features, weights: Option<&[f64]>, rows: &[usize]) -> Self {
         let width = features.width();
-        let weighted = |rows: &[usize]| -> Vec<(Row, f64)> {
-            let rows = rows.iter().map(|&i| (features.row(i), weights.map_or(1.0, |all| all[i])));
-            rows.filter(|&(_, weight)| weight > 0.0).collect()
-        };
-        if features.is_sparse() {
-            return Self::of_sparse(&weighted(rows), width);
+        let weighted = |row: &usize| weights.is_none_or(|weights| weights[*row] > 0.0);
+        if !rows.iter().all(weighted) {
+            return Self::of_rows(
+                features,
+                weights,
+                &Vec::from_iter(rows.iter().copied().filter(weighted)),
+            );
+        } else if features.is_sparse() {
+            let row = |&row: &usize| (features.row(row), weights.map_or(1.0, |all| all[row]));
+            return Self::of_sparse(rows.iter().map(row), width);
         }
         let of_block = |rows: &[usize]| match features.as_dense::<f32>() {
-            Some(_) => Self::of_dense::<f32>(&weighted(rows), width),
-            None => Self::of_dense::<f64>(&weighted(rows), width),
+            Some(values) => Self::of_dense(values, width, weights, rows),
+            None => Self::of_dense(&features.to_dense::<f64>(), width, weights, rows),
         };
         let merge = |all: Self, part: Self| all.merged(&part);
-        let block_rows = (BLOCK_VALUES / width).max(32);
-        let of_share =
-            |rows: &[usize]| rows.chunks(block_rows).map(of_block).fold(Self::empty(width), merge);
-        if rows.len() <= SHARE_BLOCKS * block_rows {
-            return of_share(rows);
-        }
-        let shares: Vec<Self> = rows.par_chunks(SHARE_BLOCKS * block_rows).map(of_share).collect();
-        shares.into_iter().fold(Self::empty(width), merge)
+        let of_share = |rows: &[usize]| rows.chunks(BLOCK_ROWS).map(of_block).reduce(merge);
+        let share_rows = (SHARE_VALUES / width.max(8)).max(BLOCK_ROWS);
+        let all = if rows.len() <= share_rows {
+            of_share(rows)
+        } else {
+            let shares: Vec<Self> = rows.par_chunks(share_rows).filter_map(of_share).collect();
+            shares.into_iter().reduce(merge)
+        };
+        all.unwrap_or_else(|| Self::empty(width))
     }
 
     /// The variance of each column, dividing by the total weight.
@@ -75,32 +81,48 @@ impl Moments {
             return self;
         }
         let share = other.weight / (self.weight + other.weight);
-        for (column, (mean, scatter)) in self.mean.iter_mut().zip(&mut self.scatter).enumerate() {
-            let gap = other.mean[column] - *mean;
+        let (ours, theirs) =
+            (self.mean.iter_mut().zip(&mut self.scatter), other.mean.iter().zip(&other.scatter));
+        let factor = self.weight * share;
+        for ((mean, scatter), (other_mean, other_scatter)) in ours.zip(theirs) {
+            let gap = other_mean - *mean;
             *mean += share * gap;
-            *scatter += other.scatter[column] + self.weight * share * gap * gap;
+            *scatter += other_scatter + factor * gap * gap;
         }
         self.weight += other.weight;
         self
     }
 
-    fn of_dense<T: Real>(rows: &[(Row, f64)], width: usize) -> Self {
-        let mut moments = Self::empty(width);
-        let Some((first, _)) = rows.first() else { return moments };
-        let origin = first.to_vec();
-        let rows: Vec<(&[T], f64)> =
-            rows.iter().filter_map(|&(row, weight)| Some((row.as_dense()?, weight))).collect();
-        moments.weight = rows.iter().map(|(_, weight)| weight).sum();
-        add_deviations(&mut moments.mean, &rows, &origin);
-        for (mean, origin) in moments.mean.iter_mut().zip(origin) {
-            *mean = origin + *mean / moments.weight;
+    fn of_dense<T: Real>(
+        values: &[T],
+        width: usize,
+        weights: Option<&[f64]>,
+        rows: &[usize],
+    ) -> Self {
+        let (mut weight, mut heaviest) = (rows.len() as f64, (rows[0], 0.0));
+        if let Some(weights) = weights {
+            weight = 0.0;
+            for &row in rows {
+                weight += weights[row];
+                heaviest = if weights[row] > heaviest.1 { (row, weights[row]) } else { heaviest };
+            }
         }
-        add_squared_deviations(&mut moments.scatter, &rows, &moments.mean);
-        moments
+        let mut mean: Vec<f64> =
+            values[heaviest.0 * width..][..width].iter().map(|x| x.to_f64()).collect();
+        let [sums, mut scatter] = Deviations { values, rows, weights, centre: &mean }.sums();
+        for ((mean, scatter), sum) in mean.iter_mut().zip(&mut scatter).zip(sums) {
+            let shift = sum / weight;
+            *mean += shift;
+            // Squares that overflowed stay infinite.
+            if *scatter < f64::INFINITY {
+                *scatter = (*scatter - shift * sum).max(0.0);
+            }
+        }
+        Self { weight, mean, scatter }
     }
 
     /// Updates each column with its stored values one at a time, and then with all its zeros.
-    fn of_sparse(rows: &[(Row, f64)], width: usize) -> Self {
+    fn of_sparse<'a>(rows: impl Iterator<Item = (Row<'a>, f64)>, width: usize) -> Self {
         let Self { mut weight, mut mean, mut scatter } = Self::empty(width);
         let mut seen = vec![0.0; width];
         let mut add = |column: usize, x: f64, before: f64, weight: f64| {
@@ -108,7 +130,7 @@ impl Moments {
             mean[column] += share * gap;
             scatter[column] += before * share * gap * gap;
         };
-        for &(row, row_weight) in rows {
+        for (row, row_weight) in rows {
             weight += row_weight;
             for (column, x) in row.non_zeros() {
                 add(column, x, seen[column], row_weight);

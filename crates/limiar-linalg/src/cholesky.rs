@@ -74,8 +74,9 @@ impl Cholesky {
         &self.raised
     }
 
-    /// Writes `z = L⁻¹(x − centre)` for each sample to `solved`, which has room for as many, and
-    /// `‖z‖² = (x − centre)ᵀA⁻¹(x − centre)` to `lengths`, which has room for the padding too.
+    /// Writes `z = L⁻¹(x − centre)` for each sample to `solved`, and `‖z‖² = (x − centre)ᵀA⁻¹(x −
+    /// centre)` to `lengths`, which has room for the padding too. If only the lengths are wanted,
+    /// one panel is enough for `solved`.
     pub fn whiten(
         &self,
         samples: &Panels<f64>,
@@ -85,7 +86,7 @@ impl Cholesky {
     ) {
         dispatch!(level(), simd => {
             for (index, lengths) in lengths[..samples.padded_len()].as_chunks_mut().0.iter_mut().enumerate() {
-                let (x, z) = (samples.panel(index), solved.panel_mut(index));
+                let (x, z) = (samples.panel(index), solved.panel_mut(index % solved.panel_count()));
                 let count = PANEL.min(samples.len() - index * PANEL);
                 *lengths = substitute(simd, &self.columns, x, centre, count, z);
             }
@@ -101,8 +102,7 @@ impl Cholesky {
         for index in 0..solved.panel_count() {
             dispatch!(level(), _simd => self.substitute_back(solved.panel_mut(index)));
         }
-        let sample = |at: usize| solved.panel(at / PANEL).iter().map(|z| z[at % PANEL]).collect();
-        (0..rows.len()).map(sample).collect()
+        (0..rows.len()).map(|at| solved.sample(at)).collect()
     }
 
     /// `Lz`, which undoes [`whiten`](Self::whiten).
@@ -182,15 +182,16 @@ fn substitute<S: Simd>(
         let (left, corner) = columns[block_start(first)..][..first + TILE_ROWS].split_at(first);
         let (known, wanted) = z.split_at_mut(first);
         let (x, centre) = (&x[first..], &centre[first..]);
-        for lane in (0..PANEL).step_by(2 * width).take_while(|&lane| lane < count) {
+        for part in 0..count.min(PANEL).div_ceil(2 * width) {
+            let lane = part * 2 * width % PANEL;
             let mut sums = tile::<f64, S, Dot, TILE_ROWS>(simd, |k| left[k], known, lane);
-            let spans = [lane..lane + width, lane + width..lane + 2 * width];
-            let mut length = spans.clone().map(|span| S::f64s::from_slice(simd, &lengths[span]));
-            for row in 0..TILE_ROWS {
-                if row < wanted.len() {
-                    for half in 0..2 {
+            for half in 0..2 {
+                let lane = lane + half * width;
+                let mut length = S::f64s::from_slice(simd, &lengths[lane..lane + width]);
+                for row in 0..TILE_ROWS {
+                    if row < wanted.len() {
                         let gap =
-                            S::f64s::from_slice(simd, &x[row][spans[half].clone()]) - centre[row];
+                            S::f64s::from_slice(simd, &x[row][lane..lane + width]) - centre[row];
                         let value = (gap - sums[row][half]) * corner[row][row];
                         for below in 0..TILE_ROWS {
                             if below > row {
@@ -198,13 +199,11 @@ fn substitute<S: Simd>(
                                     value.mul_add(corner[row][below], sums[below][half]);
                             }
                         }
-                        value.store_slice(&mut wanted[row][spans[half].clone()]);
-                        length[half] = value.mul_add(value, length[half]);
+                        value.store_slice(&mut wanted[row][lane..lane + width]);
+                        length = value.mul_add(value, length);
                     }
                 }
-            }
-            for half in 0..2 {
-                length[half].store_slice(&mut lengths[spans[half].clone()]);
+                length.store_slice(&mut lengths[lane..lane + width]);
             }
         }
     }

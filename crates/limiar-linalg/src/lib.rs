@@ -41,21 +41,21 @@ pub use bits::{BitPanels, pack_bits};
 pub use blocks::{Block, Blocks, Extent, add_product, add_transposed_product, transpose_block};
 pub use bytes::{BytePanels, ByteRow};
 pub use cholesky::Cholesky;
-pub use deviations::{add_deviations, add_squared_deviations};
+pub use deviations::Deviations;
 pub use exp::{exp, tanh};
 pub use in_order::{SecondSquared, combine_in_order};
 pub use interleaved::Interleaved;
 pub use inverted::InvertedIndex;
 pub use level::{level, levels, with_level};
 pub use logarithm::{log_sum_exp_columns, softmax_rows, take_logarithms};
-pub use outer::{Deviation, add_outer_products, triangle};
+pub use outer::triangle;
 pub use panels::{PANEL, Panels};
 pub use prefetch::prefetch;
 pub use real::{Real, Vector, lanes};
 pub use scaled::{ScaledCentres, Strides};
 pub use slices::{
-    add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, subtract, widened_dot,
-    widened_reduce,
+    add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, subtract,
+    take_inverse_roots, widened_dot, widened_reduce,
 };
 pub use stacked::{STACK, add_to_stacked, stacked_products};
 pub use tile::{

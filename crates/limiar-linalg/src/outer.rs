@@ -6,10 +6,13 @@
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::{Aligned, Dot, PANEL, Real, lanes, level, tile};
+use crate::deviations::load_over;
+use crate::{Aligned, Deviations, Dot, PANEL, Panels, Real, lanes, level, prefetch, tile};
 
 /// Rows summed in registers before the triangle is touched; few enough to stay in cache.
 const DEPTH: usize = 96;
+/// Rows that are read side by side.
+const STREAMS: usize = 16;
 
 /// The number of values in the lower triangle of a square matrix, diagonal included. Triangles are
 /// stored row by row, so entry `(i, j)` lies at `triangle(i) + j`.
@@ -17,44 +20,56 @@ pub const fn triangle(order: usize) -> usize {
     order * (order + 1) / 2
 }
 
-/// A row `x`, its centre `c` and its weight `w`.
-pub type Deviation<'a, T> = (&'a [T], &'a [f64], f64);
-
-/// `lower += Σ w(x − c)(x − c)ᵀ`, in `f64`, where `lower` is a [`triangle`].
-pub fn add_outer_products<T: Real>(lower: &mut [f64], rows: &[Deviation<T>]) {
-    let Some(order) = rows.first().map(|row| row.0.len()) else { return };
-    let mut scratch = Aligned::zeros(order.next_multiple_of(PANEL) * DEPTH.min(rows.len()));
-    for rows in rows.chunks(DEPTH) {
-        let panels = &mut scratch.as_chunks_mut().0[..order.div_ceil(PANEL) * rows.len()];
-        dispatch!(level(), simd => lay_out(simd, rows, panels));
-        add_squares(lower, order, panels);
+impl<T: Real> Deviations<'_, T> {
+    /// `lower += Σ w(x − c)(x − c)ᵀ`, where `lower` is a [`triangle`].
+    pub fn add_outer_products(&self, lower: &mut [f64]) {
+        let (order, centre) = (self.centre.len(), self.padded_centre());
+        let mut scratch =
+            Aligned::zeros(order.next_multiple_of(PANEL) * DEPTH.min(self.rows.len()));
+        for rows in self.rows.chunks(DEPTH) {
+            let panels = &mut scratch.as_chunks_mut().0[..order.div_ceil(PANEL) * rows.len()];
+            dispatch!(level(), simd => lay_out(simd, &Self { rows, ..*self }, &centre, panels));
+            add_squares(lower, order, panels);
+        }
     }
 }
 
+impl Panels<f64> {
+    /// The [`triangle`] of the dot products among the samples.
+    pub fn gram(&self) -> Vec<f64> {
+        let mut lower = vec![0.0; triangle(self.len())];
+        add_squares(&mut lower, self.len(), self.all_panels());
+        lower
+    }
+}
+
+/// Adds the dot products among the first `order` lanes of the panels.
 fn add_squares(lower: &mut [f64], order: usize, panels: &[[f64; PANEL]]) {
     dispatch!(level(), simd => add_largest_tiles(simd, lower, order, panels));
 }
 
 #[simd]
-fn lay_out<S: Simd, T: Real>(simd: S, rows: &[Deviation<T>], panels: &mut [[f64; PANEL]]) {
-    let width = lanes::<f64, S>();
-    for (k, &(x, centre, weight)) in rows.iter().enumerate() {
-        let root = weight.sqrt();
-        for (index, (x, centre)) in x.chunks(PANEL).zip(centre.chunks(PANEL)).enumerate() {
-            let out = &mut panels[index * rows.len() + k];
-            if x.len() < width {
-                for (out, (x, centre)) in out.iter_mut().zip(x.iter().zip(centre)) {
-                    *out = root * (x.to_f64() - centre);
-                }
-                continue;
-            }
-            for start in (0..x.len()).step_by(width) {
-                // The last vector overlaps the one before it.
-                let start = start.min(x.len() - width);
-                let x = &x[start..start + width];
-                let x = S::f64s::from_fn(simd, |lane| x[lane].to_f64());
-                let gap = x - S::f64s::from_slice(simd, &centre[start..start + width]);
-                (gap * root).store_slice(&mut out[start..start + width]);
+fn lay_out<S: Simd, T: Real>(
+    simd: S,
+    run: &Deviations<T>,
+    centre: &[f64],
+    panels: &mut [[f64; PANEL]],
+) {
+    let (width, order, values) = (lanes::<f64, S>(), run.centre.len(), run.values);
+    let mut roots = [1.0; DEPTH];
+    if let Some(weights) = run.weights {
+        roots.iter_mut().zip(run.rows).for_each(|(root, &row)| *root = weights[row]);
+        roots.iter_mut().for_each(|root| *root = root.sqrt());
+    }
+    // A few rows at a time, so that each is read in order.
+    for (index, (rows, roots)) in run.rows.chunks(STREAMS).zip(roots.chunks(STREAMS)).enumerate() {
+        for column in (0..order).step_by(width) {
+            let centre = S::f64s::from_slice(simd, &centre[column..column + width]);
+            let outs = &mut panels[column / PANEL * run.rows.len() + index * STREAMS..];
+            let lane = column % PANEL / width * width;
+            for ((out, row), &root) in outs.iter_mut().zip(rows).zip(roots) {
+                let gap = load_over(simd, values, row * order + column) - centre;
+                (gap * root).store_slice(&mut out[lane..lane + width]);
             }
         }
     }
@@ -77,11 +92,15 @@ fn add_tiles<S: Simd, const ROWS: usize>(
     order: usize,
     panels: &[[f64; PANEL]],
 ) {
-    let (width, depth) = (lanes::<f64, S>(), panels.len() / order.div_ceil(PANEL));
+    let (width, depth) = (lanes::<f64, S>(), panels.len() / order.div_ceil(PANEL).max(1));
     let panel = |feature: usize| &panels[feature / PANEL * depth..][..depth];
-    for column in (0..order).step_by(2 * width) {
-        for first in (column..order).step_by(ROWS) {
-            let (left, part) = (panel(first), first % PANEL / ROWS);
+    for first in (0..order).step_by(ROWS) {
+        let (left, part) = (panel(first), first % PANEL / ROWS);
+        for column in (0..=first).step_by(2 * width) {
+            // A large triangle is far from the processor, and arrives while the tile is summed.
+            for i in first..order.min(first + ROWS) {
+                prefetch(lower[triangle(i) + column..].get(..2 * width).unwrap_or_default());
+            }
             let feature = |k: usize| left[k].as_chunks::<ROWS>().0[part];
             let sums = tile::<f64, S, Dot, ROWS>(simd, feature, panel(column), column % PANEL);
             for (i, sums) in (first..order).zip(sums) {

@@ -77,6 +77,16 @@ impl<T: Real> Panels<T> {
         &self.values.as_chunks().0[index * self.depth..][..self.depth]
     }
 
+    /// The panels, one after another.
+    pub(crate) fn all_panels(&self) -> &[[T; PANEL]] {
+        &self.values.as_chunks().0[..self.panel_count() * self.depth]
+    }
+
+    /// The features of one sample.
+    pub fn sample(&self, index: usize) -> Vec<T> {
+        self.panel(index / PANEL).iter().map(|feature| feature[index % PANEL]).collect()
+    }
+
     /// One panel, to write to.
     #[inline]
     pub fn panel_mut(&mut self, index: usize) -> &mut [[T; PANEL]] {

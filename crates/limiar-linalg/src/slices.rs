@@ -91,6 +91,11 @@ pub fn add_scaled<T: Real, U: Real>(sums: &mut [T], scale: T, x: &[U]) {
     });
 }
 
+/// Replaces each value with `1/√x`.
+pub fn take_inverse_roots(values: &mut [f64]) {
+    dispatch!(level(), _simd => values.iter_mut().for_each(|x| *x = x.sqrt().recip()));
+}
+
 /// Whether no value is NaN or infinite.
 pub fn all_finite<T: Real>(values: &[T]) -> bool {
     dispatch!(level(), _simd => {

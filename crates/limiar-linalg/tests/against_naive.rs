@@ -109,20 +109,32 @@ fn naive_dot(x: &[f64], z: &[f64]) -> f64 {
 }
 
 #[test]
-fn outer_products() {
+fn sums_and_outer_products_of_deviations() {
     fn check<T: Real>() {
-        for (count, order) in [(1, 1), (5, 3), (100, 9), (7, 33), (200, 45)] {
-            let (rows, centres) = (random_rows::<T>(count, order), random_rows::<f64>(2, order));
-            let terms: Vec<Deviation<T>> = (0..count)
-                .map(|r| (&rows[r][..], &centres[r % 2][..], (r % 3) as f64 + 0.5))
-                .collect();
-            let mut lower = vec![1.0; triangle(order)];
-            add_outer_products(&mut lower, &terms);
-            for (i, j) in (0..order).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-                let term =
-                    |&(x, c, w): &Deviation<T>| w * (x[i].to_f64() - c[i]) * (x[j].to_f64() - c[j]);
-                let wanted = 1.0 + terms.iter().map(term).sum::<f64>();
-                assert_close::<f64>(lower[triangle(i) + j], wanted, 100.0 * count as f64);
+        for (count, order) in [(1, 1), (5, 3), (100, 9), (7, 33), (300, 45)] {
+            let (matrix, centre) = (random_rows::<T>(count, order), random_rows(1, order).concat());
+            let rows: Vec<usize> = (0..count).rev().filter(|row| row % 4 != 1).collect();
+            let weights: Vec<f64> = (0..count).map(|row| (row % 3) as f64 + 0.5).collect();
+            let values = &matrix.concat();
+            let deviations =
+                Deviations { values, rows: &rows, weights: Some(&weights), centre: &centre };
+            let ([sums, squares], mut lower) = (deviations.sums(), vec![1.0; triangle(order)]);
+            deviations.add_outer_products(&mut lower);
+            let ([same_sums, below], above) = (deviations.sums_and_below(), deviations.above());
+            let gap = |row: usize, j: usize| matrix[row][j].to_f64() - centre[j];
+            let sum =
+                |term: &dyn Fn(usize) -> f64| rows.iter().map(|&r| weights[r] * term(r)).sum();
+            let roundings = 100.0 * count as f64;
+            for i in 0..order {
+                assert_close::<f64>(sums[i], sum(&|row| gap(row, i)), roundings);
+                assert_close::<f64>(squares[i], sum(&|row| gap(row, i).powi(2)), roundings);
+                assert_close::<f64>(same_sums[i], sums[i], roundings);
+                assert_eq!(below[i], sum(&|row| f64::from(gap(row, i) < 0.0)));
+                assert_eq!(above[i], sum(&|row| f64::from(gap(row, i) > 0.0)));
+                for j in 0..=i {
+                    let wanted = sum(&|row| gap(row, i) * gap(row, j));
+                    assert_close::<f64>(lower[triangle(i) + j] - 1.0, wanted, roundings);
+                }
             }
         }
     }
@@ -155,6 +167,11 @@ fn cholesky_undoes_a_known_product() {
             let (mut solved, mut lengths) = (Panels::zeros(35, order), [0.0; 2 * PANEL]);
             let samples = Panels::from_rows(&slices(&shifted), order);
             factor.whiten(&samples, &vec![3.0; order], &mut solved, &mut lengths);
+            let gram = Panels::from_rows(&slices(&l), order).gram();
+            let last = &l[order - 1];
+            for (&got, row) in gram[triangle(order - 1)..].iter().zip(&l) {
+                assert_close::<f64>(got, naive_dot(last, row), 1e5);
+            }
             for (at, y) in factor.solve(&slices(&x)).iter().enumerate() {
                 assert_close::<f64>(lengths[at], naive_dot(&z[at], &z[at]), 1e4);
                 for (i, product) in factor.multiply(&z[at]).into_iter().enumerate() {
@@ -179,7 +196,7 @@ fn cholesky_raises_small_pivots_and_leaves_out_what_has_no_floor() {
 #[test]
 fn distances_to_scaled_centres() {
     fn check<T: Real>() {
-        for (count, len, depth) in [(1, 1, 1), (19, 11, 7), (8, 3, 40)] {
+        for (count, len, depth) in [(1, 1, 1), (19, 11, 7), (17, 9, 261)] {
             let (rows, numbers) =
                 (random_rows::<T>(count, depth), random_rows::<f64>(2 * len, depth));
             let centres: Vec<_> =
@@ -191,7 +208,7 @@ fn distances_to_scaled_centres() {
                 packed.write_distances(x, &mut alone, Strides { row: len, centre: 1 });
                 for (at, (c, s)) in centres.iter().enumerate() {
                     let wanted = (0..depth).map(|j| (s[j] * (x[j].to_f64() - c[j])).powi(2)).sum();
-                    assert_close::<f64>(alone[at], wanted, 200.0);
+                    assert_close::<f64>(alone[at], wanted, 20.0 * depth as f64);
                     assert_eq!(out[at * count + row], alone[at]);
                 }
             }
@@ -210,6 +227,10 @@ fn logarithms_and_their_sums() {
         for (got, x) in logarithms.into_iter().zip(inputs) {
             assert_close::<f64>(got, x.ln(), 6.0 * x.ln().abs());
         }
+
+        let mut roots = [0.25; 11];
+        take_inverse_roots(&mut roots);
+        assert_eq!(roots, [2.0; 11]);
 
         let given = random_rows::<f64>(3, PANEL).concat();
         let mut terms: Vec<f64> = given.iter().map(|x| x - 1000.0).collect();

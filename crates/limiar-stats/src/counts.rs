@@ -5,23 +5,24 @@ mod categorical;
 mod categories;
 mod multinomial;
 
-use std::ops::Range;
-
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::{Batch, Error, Result, Row, check, store};
-use limiar_linalg::{Real, add_scaled, all_finite};
+use limiar_linalg::{add_scaled, all_finite};
 use serde::{Deserialize, Serialize};
 
 use crate::Statistics;
 use crate::estimator::{check_alike, check_table};
-use crate::parallel::{in_halves, map_parts};
+use crate::groups::{Group, by_shares};
+use crate::parallel::map_parts;
 pub use bernoulli::{BernoulliDensity, BernoulliNb, BernoulliNbModel};
 pub use categorical::{CategoricalDensity, CategoricalNb, CategoricalNbModel};
 pub use categories::CategoryCounts;
 pub use multinomial::{MultinomialDensity, MultinomialNb, MultinomialNbModel};
 
-/// Stored values in one thread's share of a class.
-const SHARE: usize = 1 << 20;
+/// A share of a class has this many rows, or more if it would not read this many values for each
+/// sum that it must merge.
+const SHARE_ROWS: usize = 2048;
+const VALUES_PER_SUM: usize = 64;
 
 /// The weight of each class, and its weighted sum of each feature.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,65 +33,22 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// Sums `count` of each value, which is 0 for 0. Also tells whether any count was negative.
-    fn of(batch: &Batch, count: impl Fn(f64) -> f64 + Copy + Sync) -> Result<(Self, bool)> {
-        #[inline]
-        fn add<T: Real>(
-            sums: &mut [f64],
-            weight: f64,
-            row: &[T],
-            count: impl Fn(f64) -> f64,
-        ) -> bool {
-            let mut negative = false;
-            for (sum, x) in sums.iter_mut().zip(row) {
-                let x = count(x.to_f64());
-                *sum += weight * x;
-                negative |= x < 0.0;
-            }
-            negative
-        }
-        Self::tally(batch, batch.width(), &|sums, weight, row| {
-            if let Some(row) = row.as_dense::<f32>() {
-                return add(sums, weight, row, count);
-            } else if let Some(row) = row.as_dense::<f64>() {
-                return add(sums, weight, row, count);
-            }
-            let mut negative = false;
-            for_each_stored(row, |column, x| {
-                sums[column] += weight * count(x);
-                negative |= count(x) < 0.0;
-            });
-            negative
-        })
-    }
-
-    /// Lets `add` add each row, with its weight, to the `len` sums of its class. Also tells whether
-    /// it answered `true` for any.
-    fn tally(
+    /// Lets `sum` give the `len` sums of a group of rows, for each class.
+    fn of(
         batch: &Batch,
         len: usize,
-        add: &(impl Fn(&mut [f64], f64, Row) -> bool + Sync),
-    ) -> Result<(Self, bool)> {
+        sum: &(dyn Fn(&Group) -> Result<Vec<f64>> + Sync),
+    ) -> Result<Self> {
         check_table(batch.class_count(), len)?;
-        let (features, classes) = (batch.features(), batch.rows_by_class());
-        let stored = 8 + features.stored_count() / features.len().max(1);
-        let of_class = |class: usize| {
-            let piece = |range: Range<usize>| {
-                let (mut sums, mut flagged) = (vec![0.0; len], false);
-                for &row in &classes[class][range] {
-                    flagged |= add(&mut sums, batch.weight(row), features.row(row));
-                }
-                (sums, flagged)
-            };
-            let merge = |mut first: (Vec<f64>, bool), second: (Vec<f64>, bool)| {
-                add_scaled(&mut first.0, 1.0, &second.0);
-                (first.0, first.1 | second.1)
-            };
-            in_halves(0..classes[class].len(), SHARE.max(16 * len) / stored, &piece, &merge)
+        let stored = 8 + batch.features().stored_count() / batch.len().max(1);
+        let summarise = |groups: &[Group]| {
+            let work = groups.iter().map(|group| group.rows.len() * stored).sum();
+            let sums = map_parts(groups.len(), work, |class| sum(&groups[class]));
+            let weights = groups.iter().map(Group::total_weight).collect();
+            Ok(Self { weights, sums: sums.into_iter().collect::<Result<_>>()? })
         };
-        let (sums, flags): (_, Vec<bool>) =
-            map_parts(classes.len(), stored * features.len(), of_class).into_iter().unzip();
-        Ok((Self { weights: batch.class_totals(), sums }, flags.contains(&true)))
+        let rows = SHARE_ROWS.max(VALUES_PER_SUM * len / stored);
+        by_shares(batch, rows, &summarise, &|first, second| first?.merged(&second?))
     }
 
     /// The sums of each class.

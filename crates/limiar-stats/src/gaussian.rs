@@ -19,16 +19,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ClassDensity;
+use crate::groups::Group;
 use crate::parallel::map_parts;
 use diagonal::Diagonal;
 pub(crate) use estimate::{Estimate, SMOOTHING};
 pub(crate) use floor::Floor;
 pub(crate) use saved::rows_of;
+pub(crate) use scatter::{Scatter, share_rows};
 use shape::Factor;
 pub(crate) use shape::Shape;
 pub(crate) use shrinkage::NO_SHRINKAGE;
 pub use statistics::GaussianStatistics;
-pub(crate) use statistics::{Group, retain};
+pub(crate) use statistics::retain;
 
 /// What a set of Gaussians' covariances may be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -185,8 +187,9 @@ impl Gaussians {
             Form::Diagonal(diagonal) => diagonal.write_distances(&self.means, rows, out, strides),
             Form::Shared(factor, means) => {
                 let mut distances = vec![0.0; means.len() * padded];
-                let [samples, whitened] = block.panels();
-                factor.whiten(samples, &self.means[0], whitened, &mut distances);
+                let [samples, _] = block.panels();
+                let mut whitened = Panels::zeros(rows.len(), rows.width());
+                factor.whiten(samples, &self.means[0], &mut whitened, &mut distances);
                 whitened.combine::<SquaredDifference>(&slices(means), &mut distances);
                 distances.chunks(padded).enumerate().for_each(|(index, part)| keep(index, part));
             }
@@ -220,9 +223,7 @@ impl Form {
                 let (mut whitened, mut lengths) =
                     (samples.clone(), vec![0.0; samples.padded_len()]);
                 factor.whiten(&samples, &means[0], &mut whitened, &mut lengths);
-                let mean =
-                    |at: usize| whitened.panel(at / PANEL).iter().map(|z| z[at % PANEL]).collect();
-                Self::Shared(factor, (0..means.len()).map(mean).collect())
+                Self::Shared(factor, (0..means.len()).map(|at| whitened.sample(at)).collect())
             }
             last => Self::Factored(factors.into_iter().chain(last).collect()),
         }
@@ -255,7 +256,7 @@ impl ClassDensity for Gaussians {
 /// A few hundred rows at most, packed once for any number of Gaussians.
 pub(crate) struct Block<'a> {
     rows: &'a Features<'a>,
-    /// The rows, and room to whiten them.
+    /// The rows, and room to whiten one panel of them.
     panels: Option<[Panels<f64>; 2]>,
 }
 
@@ -268,7 +269,7 @@ impl<'a> Block<'a> {
         self.panels.get_or_insert_with(|| {
             let (values, width) = (self.rows.to_dense::<f64>(), self.rows.width());
             let rows: Vec<&[f64]> = values.chunks_exact(width).collect();
-            [Panels::from_rows(&rows, width), Panels::zeros(rows.len(), width)]
+            [Panels::from_rows(&rows, width), Panels::zeros(PANEL, width)]
         })
     }
 }

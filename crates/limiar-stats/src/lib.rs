@@ -36,6 +36,7 @@ mod counts;
 mod estimator;
 mod gaussian;
 mod gaussian_nb;
+mod groups;
 mod lda;
 mod mixture;
 mod parallel;

@@ -5,6 +5,9 @@ mod per_class;
 mod start;
 mod training;
 
+use std::iter;
+use std::ops::Range;
+
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::random::derive_seed;
 use limiar_core::{Auto, Batch, Error, Features, IntoFeatures, Result, check};
@@ -12,6 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gaussian::{Estimate, NO_SHRINKAGE, SMOOTHING, rows_of};
+use crate::parallel::in_halves;
 use crate::{ClassDensity, Covariance, GaussianStatistics};
 pub use model::GaussianMixtureModel;
 pub use per_class::{Mixture, MixtureDensity, MixtureModel};
@@ -185,9 +189,8 @@ impl GaussianMixture {
             return Err(Error::NoRows);
         }
         let Estimate { floor, smoothed, .. } = self.one_per_class(&batch)?;
-        let rows = (rows.len() < batch.len()).then_some(rows);
-        let batch = rows.as_ref().map_or(batch.clone(), |rows| batch.select(rows));
-        Ok(Problem { batch, floor, smoothed })
+        let batch = if rows.len() < batch.len() { batch.select(&rows) } else { batch };
+        Problem::new(batch, floor, smoothed, self.covariance)
     }
 
     /// Checks the settings, and fits one Gaussian to each class, which shows what the data lacks.
@@ -237,8 +240,8 @@ impl GaussianMixture {
             self.start_randomly(problem.clone(), count, derive_seed(seed, restart))?.finish()
         };
         let restarts = if count == 1 { 1 } else { self.restarts };
-        let piece = |restarts: std::ops::Range<usize>| run(restarts.start);
-        crate::parallel::in_halves(0..restarts, 1, &piece, &|first, second| {
+        let piece = |restarts: Range<usize>| run(restarts.start);
+        in_halves(0..restarts, 1, &piece, &|first, second| {
             let (first, second) = (first?, second?);
             Ok(if second.log_likelihood() > first.log_likelihood() { second } else { first })
         })
@@ -257,7 +260,7 @@ impl GaussianMixture {
     }
 
     fn check_size(&self, problem: &Problem, count: usize) -> Result<()> {
-        let counts = std::iter::repeat_n(problem.batch.len(), count);
+        let counts = iter::repeat_n(problem.batch.len(), count);
         GaussianStatistics::check_size(counts, problem.batch.width(), self.covariance)
     }
 }

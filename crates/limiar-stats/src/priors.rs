@@ -26,7 +26,13 @@ impl Priors {
             Self::Uniform => vec![1.0; class_weights.len()],
             Self::Given(given) => given.clone(),
         };
-        check::count("priors, one per class", class_weights.len(), proportions.len())?;
+        let expected = format!("one number for each of the {} classes", class_weights.len());
+        check::parameter(
+            "priors",
+            &proportions,
+            proportions.len() == class_weights.len(),
+            &expected,
+        )?;
         Ok(proportions)
     }
 }

@@ -74,8 +74,15 @@ impl Estimator for BernoulliNb {
     type Density = BernoulliDensity;
 
     fn summarise(&self, batch: &Batch) -> Result<Counts> {
-        let threshold = self.threshold;
-        Ok(Counts::of(batch, move |x| f64::from(x > threshold))?.0)
+        let (features, thresholds) = (batch.features(), &vec![self.threshold; batch.width()]);
+        Counts::of(batch, batch.width(), &|group| {
+            if let Some(rows) = group.deviations::<f32>(features, thresholds) {
+                return Ok(rows.above());
+            } else if let Some(rows) = group.deviations::<f64>(features, thresholds) {
+                return Ok(rows.above());
+            }
+            Ok(group.sparse_sums(features, |x| f64::from(x > self.threshold)))
+        })
     }
 
     fn density(&self, statistics: &Counts) -> Result<BernoulliDensity> {

@@ -130,11 +130,15 @@ impl CategoryCounts {
         check_table(batch.class_count(), batch.width())?;
         let categories = Categories::of(batch);
         // Rows without weight have no categories, but counts cannot be empty.
-        let (mut counts, _) =
-            Counts::tally(batch, categories.len().max(1), &|sums, weight, row| {
+        let len = categories.len().max(1);
+        let mut counts = Counts::of(batch, len, &|group| {
+            let mut sums = vec![0.0; len];
+            for &row in &group.rows {
+                let (weight, row) = (group.weight(row), batch.features().row(row));
                 for_each_stored(row, |column, x| sums[categories.slot(column, x)] += weight);
-                false
-            })?;
+            }
+            Ok(sums)
+        })?;
         if batch.features().is_sparse() {
             for (sums, weight) in counts.sums.iter_mut().zip(&counts.weights) {
                 for column in 0..batch.width() {

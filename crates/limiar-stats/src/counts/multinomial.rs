@@ -63,12 +63,28 @@ impl Estimator for MultinomialNb {
     type Density = MultinomialDensity;
 
     fn summarise(&self, batch: &Batch) -> Result<Counts> {
-        let (counts, any_negative) = Counts::of(batch, |x| x)?;
-        if any_negative {
-            let rows = (0..batch.len()).filter(|&row| batch.weight(row) > 0.0);
-            refuse_negatives(batch.features(), rows)?;
-        }
-        Ok(counts)
+        let (features, origin) = (batch.features(), &vec![0.0; batch.width()]);
+        Counts::of(batch, batch.width(), &|group| {
+            let [sums, negatives] = if let Some(rows) = group.deviations::<f32>(features, origin) {
+                rows.sums_and_below()
+            } else if let Some(rows) = group.deviations::<f64>(features, origin) {
+                rows.sums_and_below()
+            } else {
+                let mut negative = false;
+                let sums = group.sparse_sums(features, |x| {
+                    negative |= x < 0.0;
+                    x
+                });
+                [sums, vec![f64::from(negative)]]
+            };
+            if negatives.iter().any(|&weight| weight > 0.0) {
+                refuse_negatives(
+                    features,
+                    (0..batch.len()).filter(|&row| batch.weight(row) > 0.0),
+                )?;
+            }
+            Ok(sums)
+        })
     }
 
     fn density(&self, statistics: &Counts) -> Result<MultinomialDensity> {

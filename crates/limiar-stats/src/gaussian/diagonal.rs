@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use limiar_core::Features;
-use limiar_linalg::{ScaledCentres, Strides, take_logarithms};
+use limiar_linalg::{ScaledCentres, Strides, take_inverse_roots, take_logarithms};
 
 use super::shape::{Shape, Size};
 
@@ -31,17 +31,19 @@ struct Origin {
 
 impl Diagonal {
     pub(super) fn new(means: &[Vec<f64>], shapes: &[Shape], floor: &[f64]) -> (Self, Vec<Size>) {
+        let ignored: Vec<usize> = (0..floor.len()).filter(|&column| floor[column] == 0.0).collect();
         let prepare = |shape: &Shape| {
-            let pairs = || shape.diagonal.iter().zip(floor);
-            let raise = |(&variance, &least): (&f64, &f64)| {
-                if least > 0.0 { variance.max(least) } else { 1.0 }
-            };
-            let mut variances: Vec<f64> = pairs().map(raise).collect();
-            let scale = |(variance, &least): (&f64, &f64)| f64::from(least > 0.0) / variance.sqrt();
-            let scales: Vec<f64> = variances.iter().zip(floor).map(scale).collect();
-            take_logarithms(&mut variances);
-            let floored = pairs().filter(|(variance, least)| variance < least).count();
-            (scales, Size { log_determinant: variances.iter().sum(), floored })
+            let pairs = shape.diagonal.iter().zip(floor);
+            let floored = pairs.clone().filter(|(variance, least)| variance < least).count();
+            let raise =
+                |(&variance, &least): (&f64, &f64)| if variance > least { variance } else { least };
+            let mut logarithms: Vec<f64> = pairs.map(raise).collect();
+            ignored.iter().for_each(|&column| logarithms[column] = 1.0);
+            let mut scales = logarithms.clone();
+            take_inverse_roots(&mut scales);
+            take_logarithms(&mut logarithms);
+            ignored.iter().for_each(|&column| scales[column] = 0.0);
+            (scales, Size { log_determinant: logarithms.iter().sum(), floored })
         };
         let (scales, sizes): (Vec<_>, Vec<_>) = shapes.iter().map(prepare).unzip();
         let centres = means.iter().zip(scales.iter().cycle());

@@ -6,7 +6,7 @@
 //! classes would hand the others an advantage in every direction in which they are thin.
 
 use limiar_core::{Auto, Result, check};
-use limiar_linalg::{Cholesky, Deviation};
+use limiar_linalg::Cholesky;
 
 use super::scatter::Scatter;
 use super::{Covariance, Floor, GaussianStatistics, Gaussians, NO_SHRINKAGE};
@@ -32,36 +32,37 @@ impl Estimate {
         let least = floor.least();
         let mut shapes = statistics.shapes(kind, &least)?;
         statistics.shrink(&mut shapes, shrinkage, &least)?;
-        let plain = Gaussians::assemble(statistics.means(), shapes, least);
-        if plain.floored.iter().all(|&floored| floored == 0) {
-            return Ok(Self { gaussians: plain, floor, smoothed: false });
+        // Factoring is wasted on a covariance that is plainly singular.
+        let (mut smoothed, mut ignored) =
+            (shapes.iter().any(|shape| shape.is_plainly_singular(&least)), Vec::new());
+        if !smoothed {
+            let plain = Gaussians::assemble(statistics.means(), shapes.clone(), least.clone());
+            if plain.floored.iter().all(|&floored| floored == 0) {
+                return Ok(Self { gaussians: plain, floor, smoothed });
+            } else if shrinkage == NO_SHRINKAGE {
+                ignored = redundant(statistics, &least);
+            }
+            smoothed = plain.floored.iter().any(|&floored| floored != ignored.len());
         }
-
-        let Gaussians { means, mut shapes, floor: least, floored, .. } = plain;
-        let redundant =
-            if shrinkage == NO_SHRINKAGE { redundant(statistics, &least) } else { Vec::new() };
-        let smoothed = floored.iter().any(|&floored| floored != redundant.len());
         if smoothed {
             let ridge = floor.ridge(smoothing, 1);
             shapes.iter_mut().for_each(|shape| shape.widen(&ridge));
         } else {
-            floor.ignore(&redundant);
+            floor.ignore(&ignored);
         }
-        Ok(Self { gaussians: Gaussians::assemble(means, shapes, floor.least()), floor, smoothed })
+        Ok(Self {
+            gaussians: Gaussians::assemble(statistics.means(), shapes, floor.least()),
+            floor,
+            smoothed,
+        })
     }
 }
 
-/// The features that are linear functions of those before them, over all the rows. With few rows
-/// most features are, by accident, so none is named.
+/// The features that are linear functions of those before them, over all the rows.
 fn redundant(statistics: &GaussianStatistics, least: &[f64]) -> Vec<usize> {
-    let GaussianStatistics { groups, scatters, .. } = statistics;
-    if scatters.is_empty() || scatters.iter().any(|scatter| matches!(**scatter, Scatter::Rows(_))) {
-        return Vec::new();
-    }
-    let (total, width) = (statistics.total(), least.len());
-    let mut scatter = scatters.iter().fold(Scatter::EMPTY, |all, one| all.merged(one, width));
-    let between = groups.iter().map(|group| (&group.mean[..], &total.mean[..], group.weight));
-    scatter.add(&between.collect::<Vec<Deviation<f64>>>());
-    let factor = Cholesky::new(scatter.values(), total.weight.recip(), &vec![0.0; width], least);
-    factor.raised().to_vec()
+    let (width, weight) = (least.len(), statistics.total().weight);
+    let within = statistics.scatters.iter();
+    let mut total = within.fold(Scatter::zeros(width), |all, one| all.merged(one, width));
+    statistics.add_between(&mut total);
+    Cholesky::new(total.values(), weight.recip(), &vec![0.0; width], least).raised().to_vec()
 }

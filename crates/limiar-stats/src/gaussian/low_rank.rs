@@ -4,9 +4,9 @@
 //! `‖y‖² − (Uy)ᵀG⁻¹(Uy)`, and `|Σ| = |D||G|`.
 
 use limiar_core::Features;
-use limiar_linalg::{Cholesky, Dot, Panels, TILE_ROWS, add_scaled, dot};
+use limiar_linalg::{Cholesky, Dot, PANEL, Panels, TILE_ROWS, dot};
 
-use super::scatter::gram;
+use super::scatter::pack_scaled;
 use super::shape::Size;
 use super::slices;
 
@@ -15,7 +15,6 @@ pub(super) struct LowRank {
     /// `D^-½`; 0 where a feature is ignored.
     scales: Vec<f64>,
     /// `U`
-    rows: Vec<Vec<f64>>,
     packed: Panels<f64>,
     /// Of `G`.
     factor: Cholesky,
@@ -34,18 +33,16 @@ impl LowRank {
             scales[column] = variance.sqrt().recip();
         }
         let root = scale.sqrt();
-        let scaled = |row: &[f64]| row.iter().zip(&scales).map(|(z, s)| root * z * s).collect();
-        let rows: Vec<Vec<f64>> = rows.chunks_exact(floor.len()).map(scaled).collect();
-        let packed = Panels::from_rows(&slices(&rows), floor.len());
-        let ones = vec![1.0; rows.len()];
-        let factor = Cholesky::new(&gram(&slices(&rows), &packed), 1.0, &ones, &ones);
+        let packed = pack_scaled(rows, &Vec::from_iter(scales.iter().map(|scale| root * scale)));
+        let ones = vec![1.0; packed.len()];
+        let factor = Cholesky::new(&packed.gram(), 1.0, &ones, &ones);
         size.log_determinant += factor.log_determinant();
-        Self { scales, rows, packed, factor, size }
+        Self { scales, packed, factor, size }
     }
 
     /// Writes each row's distance from `mean` to `out`, which has room for whole panels.
     pub(super) fn write_distances(&self, rows: &Features, mean: &[f64], out: &mut [f64]) {
-        let (rank, stride) = (self.rows.len(), self.packed.padded_len());
+        let (rank, stride) = (self.packed.len(), self.packed.padded_len());
         let mut lengths = Vec::with_capacity(rows.len());
         let mut products = vec![0.0; rows.len() * stride];
         let mut ys = vec![vec![0.0; mean.len()]; TILE_ROWS.min(rows.len())];
@@ -72,7 +69,10 @@ impl LowRank {
         self.packed.combine::<Dot>(&slices(&ys), &mut products);
         let products: Vec<&[f64]> = products.chunks_exact(self.packed.padded_len()).collect();
         for (y, amounts) in ys.iter_mut().zip(self.factor.solve(&products)) {
-            self.rows.iter().zip(amounts).for_each(|(row, amount)| add_scaled(y, -amount, row));
+            for (index, amounts) in amounts.chunks(PANEL).enumerate() {
+                let features = y.iter_mut().zip(self.packed.panel(index));
+                features.for_each(|(y, feature)| *y -= dot(amounts, &feature[..amounts.len()]));
+            }
             self.rescale(y);
         }
         ys

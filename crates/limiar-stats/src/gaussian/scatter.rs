@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use limiar_core::{Features, store};
-use limiar_linalg::{Deviation, Dot, Panels, Real, add_outer_products, add_scaled, triangle};
+use limiar_linalg::{Deviations, Panels, Real, add_scaled, triangle};
 use serde::{Deserialize, Serialize};
 
-use super::{Group, slices};
+use super::Group;
 use crate::parallel::in_halves;
 
 /// Up to this many features, a triangle is always small enough.
@@ -14,10 +14,18 @@ const NARROW: usize = 64;
 /// Sparse rows are filled in this many at a time.
 const FILLED_ROWS: usize = 192;
 
+/// The fewest rows that are worth summarising by themselves and merging.
+pub(super) const SHARE_ROWS: usize = 2048;
+
+/// [`SHARE_ROWS`] for a scatter, which costs more to merge the wider it is.
+pub(crate) fn share_rows(width: usize) -> usize {
+    SHARE_ROWS.max(8 * width)
+}
+
 /// `S`, in whichever form is smaller.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Scatter {
+pub(crate) enum Scatter {
     /// The lower triangle of `S`, row by row.
     Triangle(#[serde(with = "store::numbers")] Vec<f64>),
     /// The rows `√w·(x − c)`, one after another, while they are few.
@@ -30,21 +38,21 @@ impl Scatter {
     pub(super) fn of(features: &Features, group: &Group, centre: &[f64]) -> Self {
         let width = features.width();
         let piece = |range: Range<usize>| {
-            let (mut scatter, rows) = (Self::EMPTY, &group.rows[range]);
+            let (mut scatter, rows, weights) = (Self::EMPTY, &group.rows[range], group.weights);
             if let Some(values) = features.as_dense::<f32>() {
-                scatter.add(&deviations(values, rows.iter().copied(), rows, group, centre));
+                scatter.add(Deviations { values, rows, weights, centre });
             } else if let Some(values) = features.as_dense::<f64>() {
-                scatter.add(&deviations(values, rows.iter().copied(), rows, group, centre));
+                scatter.add(Deviations { values, rows, weights, centre });
             } else {
                 for rows in rows.chunks(FILLED_ROWS) {
-                    let selected = features.select(rows);
-                    scatter.add(&deviations(&selected.to_dense::<f64>(), 0.., rows, group, centre));
+                    let weights: Vec<f64> = rows.iter().map(|&row| group.weight(row)).collect();
+                    scatter.add_all(&features.select(rows).to_dense(), Some(&weights), centre);
                 }
             }
             scatter
         };
         let merge = |first: Self, second: Self| first.merged(&second, width);
-        in_halves(0..group.rows.len(), (4 * width).max(2048), &piece, &merge)
+        in_halves(0..group.rows.len(), share_rows(width), &piece, &merge)
     }
 
     /// How many numbers the scatter of `count` rows holds.
@@ -52,21 +60,27 @@ impl Scatter {
         if are_few(count, width) { count * width } else { triangle(width) }
     }
 
-    /// Adds the scatter of more rows.
-    pub(super) fn add<T: Real>(&mut self, rows: &[Deviation<T>]) {
-        let Some(width) = rows.first().map(|row| row.0.len()) else { return };
+    /// Adds the scatter of all the rows that lie one after another in `values`.
+    pub(super) fn add_all(&mut self, values: &[f64], weights: Option<&[f64]>, centre: &[f64]) {
+        let rows = &Vec::from_iter(0..values.len() / centre.len());
+        self.add(Deviations { values, rows, weights, centre });
+    }
+
+    fn add<T: Real>(&mut self, more: Deviations<T>) {
+        let width = more.centre.len();
         match self {
-            Self::Triangle(lower) => add_outer_products(lower, rows),
-            Self::Rows(kept) if are_few(kept.len() / width + rows.len(), width) => {
-                kept.reserve(rows.len() * width);
-                for &(x, centre, weight) in rows {
-                    let root = weight.sqrt();
-                    kept.extend(x.iter().zip(centre).map(|(x, c)| root * (x.to_f64() - c)));
+            _ if more.rows.is_empty() => {}
+            Self::Triangle(lower) => more.add_outer_products(lower),
+            Self::Rows(kept) if are_few(kept.len() / width + more.rows.len(), width) => {
+                kept.reserve(more.rows.len() * width);
+                for &row in more.rows {
+                    let (x, root) = (&more.values[row * width..], more.weight(row).sqrt());
+                    kept.extend(x.iter().zip(more.centre).map(|(x, c)| root * (x.to_f64() - c)));
                 }
             }
             Self::Rows(_) => {
-                *self = Self::Triangle(vec![0.0; triangle(width)]).merged(self, width);
-                self.add(rows);
+                *self = Self::zeros(width).merged(self, width);
+                self.add(more);
             }
         }
     }
@@ -77,13 +91,25 @@ impl Scatter {
             (Self::Triangle(lower), Self::Triangle(more)) => add_scaled(lower, 1.0, more),
             (Self::Rows(_), Self::Triangle(_)) => return other.clone().merged(&self, width),
             (_, Self::Rows(rows)) if rows.is_empty() => {}
-            (_, Self::Rows(rows)) => {
-                let origin = vec![0.0; width];
-                let rows = rows.chunks_exact(width).map(|row| (row, &origin[..], 1.0));
-                self.add(&rows.collect::<Vec<_>>());
-            }
+            (_, Self::Rows(rows)) => self.add_all(rows, None, &vec![0.0; width]),
         }
         self
+    }
+
+    /// The difference of two triangles, with `diagonal`, which is known more exactly, put in.
+    pub(super) fn less(&self, other: &Self, diagonal: &[f64]) -> Self {
+        let mut lower = self.values().to_vec();
+        add_scaled(&mut lower, -1.0, other.values());
+        diagonal.iter().enumerate().for_each(|(i, &sum)| lower[triangle(i) + i] = sum);
+        Self::Triangle(lower)
+    }
+
+    pub(super) fn is_triangle(&self) -> bool {
+        matches!(self, Self::Triangle(_))
+    }
+
+    pub(super) fn zeros(width: usize) -> Self {
+        Self::Triangle(vec![0.0; triangle(width)])
     }
 
     pub(super) fn values(&self) -> &[f64] {
@@ -120,10 +146,8 @@ impl Scatter {
             Self::Triangle(lower) => squared_norm(lower, scales),
             // ZᵀZ and ZZᵀ have the same norm.
             Self::Rows(rows) => {
-                let scaled = |row: &[f64]| row.iter().zip(scales).map(|(z, s)| z * s).collect();
-                let rows: Vec<Vec<f64>> = rows.chunks_exact(scales.len()).map(scaled).collect();
-                let packed = Panels::from_rows(&slices(&rows), scales.len());
-                squared_norm(&gram(&slices(&rows), &packed), &vec![1.0; rows.len()])
+                let packed = pack_scaled(rows, scales);
+                squared_norm(&packed.gram(), &vec![1.0; packed.len()])
             }
         }
     }
@@ -131,19 +155,6 @@ impl Scatter {
 
 fn are_few(count: usize, width: usize) -> bool {
     count == 0 || (width > NARROW && 2 * count < width)
-}
-
-/// The `rows` of a group, which lie at `places` among `values`.
-fn deviations<'a, T>(
-    values: &'a [T],
-    places: impl Iterator<Item = usize>,
-    rows: &[usize],
-    group: &Group,
-    centre: &'a [f64],
-) -> Vec<Deviation<'a, T>> {
-    let width = centre.len();
-    let deviation = |(&row, place)| (&values[place * width..][..width], centre, group.weight(row));
-    rows.iter().zip(places).map(deviation).collect()
 }
 
 fn squared_norm(lower: &[f64], scales: &[f64]) -> f64 {
@@ -154,10 +165,14 @@ fn squared_norm(lower: &[f64], scales: &[f64]) -> f64 {
     (0..scales.len()).map(row).sum()
 }
 
-/// The lower triangle of the dot products among `rows`, which `packed` also holds.
-pub(super) fn gram(rows: &[&[f64]], packed: &Panels<f64>) -> Vec<f64> {
-    let stride = packed.padded_len();
-    let mut products = vec![0.0; rows.len() * stride];
-    packed.combine::<Dot>(rows, &mut products);
-    (0..rows.len()).flat_map(|i| &products[i * stride..][..=i]).copied().collect()
+/// Packs the `rows` that lie one after another, with each feature multiplied by its scale.
+pub(super) fn pack_scaled(rows: &[f64], scales: &[f64]) -> Panels<f64> {
+    let mut packed =
+        Panels::from_rows(&Vec::from_iter(rows.chunks_exact(scales.len())), scales.len());
+    for index in 0..packed.panel_count() {
+        for (feature, scale) in packed.panel_mut(index).iter_mut().zip(scales) {
+            feature.iter_mut().for_each(|z| *z *= scale);
+        }
+    }
+    packed
 }

@@ -57,6 +57,12 @@ impl Shape {
         self.scatter.values().len()
     }
 
+    /// Whether some variance is below its floor, counting nothing for a scatter of few rows.
+    pub(super) fn is_plainly_singular(&self, floor: &[f64]) -> bool {
+        let below = |variances: &[f64]| variances.iter().zip(floor).any(|(v, least)| v < least);
+        if self.scatter.is_triangle() { below(&self.variances()) } else { below(&self.diagonal) }
+    }
+
     /// Adds `ridge` to the variances.
     pub(crate) fn widen(&mut self, ridge: &[f64]) {
         add_scaled(&mut self.diagonal, 1.0, ridge);
@@ -70,7 +76,7 @@ impl Shape {
 
     pub(super) fn matrix(&self) -> DMatrix<f64> {
         let width = self.diagonal.len();
-        let whole = Scatter::Triangle(vec![0.0; triangle(width)]).merged(&self.scatter, width);
+        let whole = Scatter::zeros(width).merged(&self.scatter, width);
         DMatrix::from_fn(width, width, |i, j| {
             let extra = if i == j { self.diagonal[i] } else { 0.0 };
             self.scale * whole.values()[triangle(i.max(j)) + i.min(j)] + extra

@@ -74,7 +74,7 @@ fn standardising(scatter: &Scatter, weight: f64, width: usize) -> Vec<f64> {
 
 /// `Σ w‖z‖⁴` over the rows of each scatter.
 fn fourth_moments(statistics: &GaussianStatistics, batch: &Batch) -> Vec<f64> {
-    let (groups, width) = (Group::classes(batch), batch.width());
+    let (groups, width) = (Group::classes(batch, 0..batch.len()), batch.width());
     let scatters = statistics.scatters.iter().zip(statistics.scatter_weights());
     let scales: Vec<_> =
         scatters.map(|(scatter, weight)| standardising(scatter, weight, width)).collect();

@@ -7,34 +7,16 @@ use std::sync::Arc;
 
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::{Batch, Error, Features, Moments, Result, check, store};
-use limiar_linalg::Deviation;
+use limiar_linalg::add_scaled;
 use serde::{Deserialize, Serialize};
 
 use super::saved::rows_of;
-use super::scatter::Scatter;
+use super::scatter::{SHARE_ROWS, Scatter, share_rows};
 use super::{Covariance, Shape};
 use crate::Statistics;
 use crate::estimator::{MOST_VALUES, check_alike, check_table};
+use crate::groups::{Group, by_shares, class_sizes};
 use crate::parallel::{THREADED_WORK, in_halves, map_parts};
-
-/// The rows of one class or component.
-pub(crate) struct Group<'a> {
-    pub(crate) rows: Vec<usize>,
-    /// A weight for every row, in the group or not.
-    pub(crate) weights: Option<&'a [f64]>,
-}
-
-impl<'a> Group<'a> {
-    pub(crate) fn classes(batch: &'a Batch) -> Vec<Self> {
-        let group = |rows| Self { rows, weights: batch.weights() };
-        batch.rows_by_class().into_iter().map(group).collect()
-    }
-
-    #[inline]
-    pub(crate) fn weight(&self, row: usize) -> f64 {
-        self.weights.map_or(1.0, |weights| weights[row])
-    }
-}
 
 /// The weight, mean and scatter of each class.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,9 +32,17 @@ pub struct GaussianStatistics {
 impl GaussianStatistics {
     /// The statistics that covariances of this kind need, for each class of `batch`.
     pub(crate) fn of_classes(batch: &Batch, kind: Covariance) -> Result<Self> {
-        let groups = Group::classes(batch);
-        Self::check_size(groups.iter().map(|group| group.rows.len()), batch.width(), kind)?;
-        Ok(Self::of(batch.features(), &groups, kind))
+        let (features, width) = (batch.features(), batch.width());
+        Self::check_size(
+            class_sizes(batch.labels(), batch.class_count()).into_iter(),
+            width,
+            kind,
+        )?;
+        let is_diagonal = matches!(kind, Covariance::Diagonal | Covariance::Spherical);
+        let rows =
+            if is_diagonal && !features.is_sparse() { SHARE_ROWS } else { share_rows(width) };
+        let summarise = |groups: &[Group]| Self::of(features, groups, kind);
+        Ok(by_shares(batch, rows, &summarise, &|first, second| first.joined(&second)))
     }
 
     /// Refuses groups of so many rows if their statistics would not fit in memory.
@@ -74,7 +64,8 @@ impl GaussianStatistics {
 
     pub(crate) fn of(features: &Features, groups: &[Group], kind: Covariance) -> Self {
         let (count, width) = (groups.len(), features.width());
-        let pass = features.stored_count() + 8 * features.len();
+        let stored = features.stored_count() / features.len().max(1);
+        let pass = groups.iter().map(|group| group.rows.len() * (stored + 8)).sum::<usize>();
         let moments = map_parts(count, pass, |at| {
             Moments::of_rows(features, groups[at].weights, &groups[at].rows)
         });
@@ -140,6 +131,25 @@ impl GaussianStatistics {
         })
     }
 
+    /// The one scatter within all the groups, if it is kept as a triangle.
+    pub(crate) fn pooled_triangle(&self) -> Option<Arc<Scatter>> {
+        self.scatters.first().filter(|scatter| scatter.is_triangle()).cloned()
+    }
+
+    /// Adds to `scatter` that of the groups' means about the mean of all.
+    pub(super) fn add_between(&self, scatter: &mut Scatter) {
+        scatter.add_all(&self.means().concat(), Some(&self.class_weights()), &self.total().mean);
+    }
+
+    /// Gives moments their pooled scatter without a pass over the rows: it is the `total` scatter
+    /// of those rows less the scatter between the groups.
+    pub(crate) fn pool_from(&mut self, total: &Scatter) {
+        let (mut between, mut within) = (Scatter::zeros(self.width()), vec![0.0; self.width()]);
+        self.add_between(&mut between);
+        self.groups.iter().for_each(|group| add_scaled(&mut within, 1.0, &group.scatter));
+        self.scatters = vec![Arc::new(total.less(&between, &within))];
+    }
+
     /// Keeps only the groups that `kept` marks.
     pub(crate) fn retain(&mut self, kept: &[bool]) {
         retain(&mut self.scatters, kept);
@@ -149,17 +159,13 @@ impl GaussianStatistics {
     /// [`merged`](Statistics::merged), for statistics that are known to be alike.
     pub(crate) fn joined(mut self, other: &Self) -> Self {
         let (width, count) = (self.width(), self.scatters.len());
-        let shift = |(first, second): (&Moments, &Moments)| {
-            let both = first.weight > 0.0 && second.weight > 0.0;
-            let weight = first.weight / (first.weight + second.weight) * second.weight;
-            both.then_some(weight)
-        };
         let join = |(at, (scatter, more)): (usize, (Arc<Scatter>, &Arc<Scatter>))| {
             let mut scatter = Arc::unwrap_or_clone(scatter).merged(more, width);
             let pairs = self.groups.iter().zip(&other.groups).skip(at).step_by(count);
-            let gaps =
-                pairs.filter_map(|pair| Some((&pair.0.mean[..], &pair.1.mean[..], shift(pair)?)));
-            scatter.add(&gaps.collect::<Vec<Deviation<f64>>>());
+            for (first, second) in pairs.filter(|pair| pair.0.weight > 0.0 && pair.1.weight > 0.0) {
+                let weight = first.weight / (first.weight + second.weight) * second.weight;
+                scatter.add_all(&first.mean, Some(&[weight]), &second.mean);
+            }
             Arc::new(scatter)
         };
         let scatters =

@@ -1,10 +1,11 @@
 //! The classifier whose class densities are mixtures: `p(x|G) = Σₖ πₖ N(x; μₖ, Σₖ)`.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use limiar_core::random::derive_seed;
 use limiar_core::{Auto, Error, Examples, Features, Learner, Report, Result, check};
-use limiar_linalg::{PANEL, Strides};
+use limiar_linalg::{PANEL, Strides, triangle};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +91,19 @@ impl Mixture {
     pub fn priors(self, priors: impl Into<Priors>) -> Self {
         Self { priors: priors.into(), ..self }
     }
+
+    /// The settings that each class is fitted with.
+    pub fn each_class(&self) -> &GaussianMixture {
+        &self.each
+    }
+
+    /// Whether several components would have, on average, fewer rows than their covariances have
+    /// numbers. Unsmoothed, they would fit the training rows' noise.
+    fn is_thin(&self, classes: &[Vec<usize>], width: usize) -> bool {
+        let count = self.each.components.given().unwrap_or(1);
+        let rows = classes.iter().map(Vec::len).sum::<usize>() / classes.len();
+        self.each.covariance == Covariance::Full && count > 1 && rows / count < triangle(width)
+    }
 }
 
 impl Learner for Mixture {
@@ -99,16 +113,18 @@ impl Learner for Mixture {
         let priors = self.priors.proportions(&examples.class_totals())?;
         let Estimate { floor, smoothed, .. } = self.each.one_per_class(examples)?;
         let (classes, done) = (examples.rows_by_class(), AtomicUsize::new(0));
+        let smoothed = smoothed || self.is_thin(&classes, examples.width());
         let progress = |done| examples.notify("classes", done, classes.len());
         let of_class = |class: usize| {
             let rows = &classes[class];
             // The watcher hears of classes, but can cancel at any round.
             let batch =
                 examples.select(rows).watch(|_| match progress(done.load(Ordering::Relaxed)) {
-                    Ok(()) => std::ops::ControlFlow::Continue(()),
-                    Err(_) => std::ops::ControlFlow::Break(()),
+                    Ok(()) => ControlFlow::Continue(()),
+                    Err(_) => ControlFlow::Break(()),
                 });
-            let problem = Problem { batch, floor: floor.clone(), smoothed };
+            let batch = batch.relabelled(1, |_| 0)?;
+            let problem = Problem::new(batch, floor.clone(), smoothed, self.each.covariance)?;
             let most = (rows.len() / ROWS_PER_COMPONENT).max(1);
             let mixture = self.each.search(&problem, most, derive_seed(self.each.seed, class));
             let mixture = mixture.map_err(|error| error.map_row(|row| rows[row]))?;

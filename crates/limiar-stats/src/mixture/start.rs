@@ -8,7 +8,8 @@ use limiar_core::{Batch, Error, Moments, Result, predict};
 use limiar_linalg::Strides;
 use rand::RngExt;
 
-use crate::gaussian::{Block, Group, Shape};
+use crate::gaussian::{Block, Shape};
+use crate::groups::Group;
 use crate::{ClassDensity, Gaussians};
 
 /// Draws for each centre.

@@ -7,13 +7,15 @@
 //! responsibilities of all the rows are never held at once.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use limiar_core::{Batch, Error, Report, Result, Stop};
 use limiar_linalg::PANEL;
 
 use super::model::Fit;
 use super::{GaussianMixture, GaussianMixtureModel, start};
-use crate::gaussian::{Floor, Group, retain};
+use crate::gaussian::{Floor, Scatter, retain, share_rows};
+use crate::groups::Group;
 use crate::parallel::in_halves;
 use crate::priors::shares;
 use crate::{Covariance, GaussianStatistics, Gaussians, Statistics};
@@ -21,15 +23,36 @@ use crate::{Covariance, GaussianStatistics, Gaussians, Statistics};
 /// A row with less responsibility than this is left out of a component's sums.
 const NEGLIGIBLE: f64 = 1e-10;
 /// Values in a share of the rows, which is read several times and so should stay in cache.
-const SHARE_VALUES: usize = 1 << 17;
+const SHARE_VALUES: usize = 1 << 18;
 
 /// Rows that all have weight, and what is known of their spread.
 #[derive(Clone, Debug)]
 pub(super) struct Problem<'a> {
     pub(super) batch: Batch<'a>,
     pub(super) floor: Floor,
-    /// Whether even one Gaussian needs smoothing.
+    /// Whether every covariance is smoothed from the start.
     pub(super) smoothed: bool,
+    /// The scatter of all the rows, from which a tied covariance follows.
+    total: Option<Arc<Scatter>>,
+    /// The kind of covariance whose sums a pass over the rows gathers.
+    gathered: Covariance,
+}
+
+impl<'a> Problem<'a> {
+    /// `batch` has one class.
+    pub(super) fn new(
+        batch: Batch<'a>,
+        floor: Floor,
+        smoothed: bool,
+        kind: Covariance,
+    ) -> Result<Self> {
+        let total = match kind {
+            Covariance::Tied => GaussianStatistics::of_classes(&batch, kind)?.pooled_triangle(),
+            _ => None,
+        };
+        let gathered = if total.is_some() { Covariance::Diagonal } else { kind };
+        Ok(Self { batch, floor, smoothed, total, gathered })
+    }
 }
 
 /// One run of EM.
@@ -65,7 +88,7 @@ impl<'a> GaussianMixtureTraining<'a> {
     ) -> Result<Self> {
         let groups = start::nearest(&problem.batch, centres)?;
         let statistics =
-            GaussianStatistics::of(problem.batch.features(), &groups, settings.covariance);
+            GaussianStatistics::of(problem.batch.features(), &groups, problem.gathered);
         let mut smoothed = at_first(settings, &problem, groups.len());
         let model = maximise(settings, &problem, statistics, &mut smoothed)?;
         let direct = model.weights().len() == 1;
@@ -116,11 +139,11 @@ impl<'a> GaussianMixtureTraining<'a> {
 
     /// The E step: measures the model, and gathers the next sums unless the run is to `stop`.
     fn expect(&mut self, steps: u64, stop: Option<Stop>) -> Result<()> {
-        let (batch, kind) = (&self.problem.batch, self.settings.covariance);
-        let share_rows = match kind {
-            Covariance::Full | Covariance::Tied => (4 * batch.width()).max(2048),
-            _ if batch.features().is_sparse() => batch.width().max(2048),
-            _ => (SHARE_VALUES / batch.width()).clamp(2 * PANEL, 2048),
+        let (batch, kind) = (&self.problem.batch, self.problem.gathered);
+        let longest = match kind {
+            Covariance::Full | Covariance::Tied => share_rows(batch.width()),
+            _ if batch.features().is_sparse() => share_rows(batch.width()),
+            _ => (SHARE_VALUES / batch.width()).clamp(8 * PANEL, share_rows(1)),
         };
         let share = |range: Range<usize>| {
             let first = range.start;
@@ -128,7 +151,7 @@ impl<'a> GaussianMixtureTraining<'a> {
             expect_share(&self.model, batch, range, wanted)
                 .map_err(|error| error.map_row(|row| first + row))
         };
-        let sums = in_halves(0..batch.len(), share_rows, &share, &|first, second| {
+        let sums = in_halves(0..batch.len(), longest, &share, &|first, second| {
             let (first, second) = (first?, second?);
             let both = first.statistics.zip(second.statistics);
             Ok(Sums {
@@ -205,6 +228,7 @@ fn maximise(
     let alive: Vec<bool> = statistics.groups.iter().map(|group| group.weight > 0.0).collect();
     statistics.retain(&alive);
     retain(smoothed, &alive);
+    problem.total.iter().for_each(|total| statistics.pool_from(total));
     let weights = shares("weights", &statistics.class_weights())?;
     let (least, ridge) =
         (problem.floor.least(), problem.floor.ridge(settings.smoothing, weights.len()));
