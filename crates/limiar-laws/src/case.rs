@@ -44,7 +44,8 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// Each class has several rows per feature, so that rounding is not magnified by a singular fit.
+    /// Each class has several rows per feature, so that rounding is not magnified by a singular
+    /// fit.
     pub(crate) fn small() -> impl Strategy<Value = Self> {
         (0..20_usize, 1..20_usize, 2..5_usize, (0..1000_u64).no_shrink()).prop_map(
             |(spare, features, classes, seed)| Self {

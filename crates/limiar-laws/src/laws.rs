@@ -37,7 +37,8 @@ pub enum Law {
     BadInput,
     /// Huge, tiny and constant values give an answer or an error.
     Extremes,
-    /// A fit on contradictory rows ends within the steps that it announces, says why, and can be cancelled.
+    /// A fit on contradictory rows ends within the steps that it announces, says why, and can be
+    /// cancelled.
     Stopping,
 }
 

@@ -31,7 +31,8 @@ pub use suite::{Suite, Violation, check};
 
 /// A proptest configuration that tries the same `cases` on every run, and writes no files.
 ///
-/// The environment variables `PROPTEST_CASES` and `PROPTEST_RNG_SEED` still apply, for a longer search.
+/// The environment variables `PROPTEST_CASES` and `PROPTEST_RNG_SEED` still apply, for a longer
+/// search.
 pub fn config(cases: u32) -> Config {
     proptest::test_runner::contextualize_config(Config {
         cases,

@@ -76,7 +76,8 @@ impl<'a> Suite<'a> {
         Self { tolerance, ..self }
     }
 
-    /// A looser tolerance for [`Law::Sparse`] alone, for a learner that solves sparse rows another way.
+    /// A looser tolerance for [`Law::Sparse`] alone, for a learner that solves sparse rows another
+    /// way.
     #[must_use]
     pub fn sparse_tolerance(self, tolerance: f64) -> Self {
         Self { sparse_tolerance: Some(tolerance), ..self }

@@ -1,5 +1,7 @@
 //! The suite passes a sound learner, and each law catches the fault that it is there for.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use limiar_core::{Examples, Features, Learner, Model, Probabilistic, Report, Result, Stop};
 use limiar_laws::proptest::prelude::*;
 use limiar_laws::{Inputs, Law, Suite, config, strategies};
@@ -15,6 +17,8 @@ enum Fault {
     TrustsItsFile,
     MisreadsSparse,
     MisreadsSingle,
+    ForgetsItsSeed,
+    MisstatesItsWidth,
     IgnoresWeights,
     ForgetsToNormalise,
     PrefersTheUnlikely,
@@ -23,6 +27,8 @@ enum Fault {
     HidesWhyItEnded,
     IgnoresCancelling,
 }
+
+static FITS: AtomicU32 = AtomicU32::new(0);
 
 /// Nearest centroid on the first feature, with one fault.
 struct Centroid(Fault);
@@ -51,6 +57,7 @@ impl Learner for Centroid {
         let shift = match fault {
             Fault::CountsThreads => 1e-12 * rayon::current_num_threads() as f64,
             Fault::CountsLanes => f64::from(format!("{:?}", limiar_linalg::level()) != widest),
+            Fault::ForgetsItsSeed => FITS.fetch_add(1, Ordering::Relaxed).into(),
             Fault::MisreadsSparse => f64::from(rows.is_sparse()),
             Fault::MisreadsSingle => f64::from(rows.as_dense::<f32>().is_some()),
             _ => 0.0,
@@ -70,7 +77,7 @@ impl Learner for Centroid {
 
 impl Model for Means {
     fn width(&self) -> usize {
-        self.width
+        self.width + usize::from(self.fault == Fault::MisstatesItsWidth)
     }
 
     fn class_count(&self) -> usize {
@@ -130,6 +137,8 @@ fn each_fault_breaks_its_law() {
         (Fault::TrustsItsFile, Law::Damage),
         (Fault::MisreadsSparse, Law::Sparse),
         (Fault::MisreadsSingle, Law::Precision),
+        (Fault::ForgetsItsSeed, Law::Renaming),
+        (Fault::MisstatesItsWidth, Law::BadInput),
         (Fault::IgnoresWeights, Law::ZeroWeight),
         (Fault::ForgetsToNormalise, Law::Probabilities),
         (Fault::PrefersTheUnlikely, Law::Probabilities),
@@ -163,7 +172,7 @@ proptest! {
     }
 
     #[test]
-    fn the_perceptron_never_separates_the_inseparable(data in strategies::inseparable(4..12, 1..9)) {
+    fn no_line_separates_the_inseparable(data in strategies::inseparable(4..12, 1..9)) {
         prop_assert_eq!(perceptron_mistakes(&data, 300), None);
     }
 

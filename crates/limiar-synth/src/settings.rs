@@ -84,7 +84,8 @@ impl Synth {
         Self { bipolar, ..self }
     }
 
-    /// The seed (default 0). It also places the classes, so see [`split`](Self::split) for a test set.
+    /// The seed (default 0). It also places the classes, so see [`split`](Self::split) for a test
+    /// set.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }

@@ -23,7 +23,8 @@ pub enum Shape {
     Xor,
     /// Class 1 if an odd number of bits are on.
     Parity,
-    /// Any two classes lie at least the margin away from a plane between them, until noise is added.
+    /// Any two classes lie at least the margin away from a plane between them, until noise is
+    /// added.
     Separable,
     /// Round normal classes along a line, their means 2 apart, with a known Bayes error.
     Gaussians,
