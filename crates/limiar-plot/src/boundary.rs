@@ -94,7 +94,8 @@ impl Boundary {
         Ok(self)
     }
 
-    /// For a model with one decision value `f`, dashes the lines where `f = ±1`. Any other is left alone.
+    /// For a model with one decision value `f`, dashes the lines where `f = ±1`. Any other is left
+    /// alone.
     pub fn margins(&mut self, model: &dyn Model) -> Result<&mut Self> {
         let Some(model) = model.as_pairwise().filter(|model| model.class_count() == 2) else {
             return Ok(self);
@@ -127,12 +128,18 @@ impl Boundary {
         if self.plane.width() == 1 {
             return Ok(self);
         }
-        let (shown, radius) = (points.len(), if points.len() > 100 { 5.0 } else { 7.5 });
-        self.chart.points(points, Style::ink().hollow().radius(radius).width(0.9).named(what));
+        let shown = points.len();
+        // A crowd of rings would hide the rows.
+        let (radius, opacity) = if shown > 120 { (4.5, 0.3) } else { (7.5, 1.0) };
+        self.chart.points(
+            points,
+            Style::ink().hollow().radius(radius).opacity(opacity).width(0.9).named(what),
+        );
         Ok(self.note_thinning(shown, rows.len(), what))
     }
 
-    /// Draws the ellipse two standard deviations from the mean of a Gaussian. Only the first 80 are drawn.
+    /// Draws the ellipse two standard deviations from the mean of a Gaussian. Only the first 80 are
+    /// drawn.
     pub fn ellipse(
         &mut self,
         mean: &[f64],

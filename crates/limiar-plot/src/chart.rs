@@ -63,13 +63,15 @@ impl Chart {
 
     /// Draws the whole line `normal·x + bias = 0`. With a normal of 0 there is none.
     pub fn straight(&mut self, normal: Point, bias: f64, style: Style) -> &mut Self {
-        let (middle, length) =
-            ([0, 1].map(|i| self.axes[i].value(0.5)), normal[0].hypot(normal[1]));
-        let [a, b] = normal.map(|w| w / length);
-        let away = a * middle[0] + b * middle[1] + bias / length;
-        let reach = self.axes[0].span() + self.axes[1].span();
-        let end = |along: f64| [middle[0] - away * a - along * b, middle[1] - away * b + along * a];
-        self.line([end(-reach), end(reach)], style)
+        // The line runs from end to end of the axis that it is more nearly parallel to.
+        let steep = normal[0].abs() * self.axes[0].span() > normal[1].abs() * self.axes[1].span();
+        let (free, other) = (usize::from(steep), usize::from(!steep));
+        let end = |share| {
+            let mut point = [self.axes[free].value(share); 2];
+            point[other] = -(bias + normal[free] * point[free]) / normal[other];
+            point
+        };
+        self.line([end(0.0), end(1.0)], style)
     }
 
     /// Draws an arrow.

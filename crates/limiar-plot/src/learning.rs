@@ -26,6 +26,8 @@ pub struct LearningPoint {
     pub held_out: Vec<f64>,
 }
 
+/// The training or the held-out accuracies.
+type Side = fn(&LearningPoint) -> &[f64];
 type Learn<'a> = dyn Fn(&Examples) -> Result<Box<dyn Model + 'a>> + Sync + 'a;
 
 impl LearningCurve {
@@ -86,7 +88,7 @@ impl LearningCurve {
         let x = Axis::around("training rows", self.points.iter().map(|point| point.rows)).whole();
         let y = Axis::around("accuracy", all.copied().chain([0.98, 1.0]));
         let mut chart = Chart::sized(title, x, y, [480.0, 320.0]);
-        let sides: [(_, fn(&LearningPoint) -> &[f64]); 2] = [
+        let sides: [(Style, Side); 2] = [
             (Style::series(0).named("held-out rows"), |point| &point.held_out),
             (Style::series(1).named("training rows").dashed(), |point| &point.training),
         ];

@@ -49,7 +49,10 @@ impl Plane {
         let directions = MatrixXx2::from_fn(rows.width(), |row, i| f64::from(row == columns[i]));
         let note = (rows.width() > 2).then(|| {
             let width = rows.width();
-            format!("A slice: 2 of {width} features, the others held at their means. A row's other values can put it in another region.")
+            format!(
+                "A slice: 2 of {width} features, the others held at their means. A row's other \
+                 values can put it in another region."
+            )
         });
         Ok(Self { note, ..Self::new(origin, directions, names.map(|name| text::name(&name))) })
     }
@@ -96,7 +99,8 @@ impl Plane {
         });
         let width = rows.width();
         let note = format!(
-            "A projection of {width} features. Regions are those on this plane, so a row off it can belong to another."
+            "A projection of {width} features. Regions are those on this plane, so a row off it \
+             can belong to another."
         );
         Ok(Self { note: Some(note), ..Self::new(origin, directions * turn, labels) })
     }

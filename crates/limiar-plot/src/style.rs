@@ -4,14 +4,16 @@ use svg::node::element::Path;
 
 use crate::Point;
 
-/// Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
-const COLOURS: [&str; 8] =
-    ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#c9bb1e"];
+/// Okabe and Ito's colours and two of Paul Tol's, all chosen for colour-blind readers.
+const COLOURS: [&str; 10] = [
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#c9bb1e",
+    "#882255", "#332288",
+];
 pub(crate) const INK: &str = "#1f2328";
 pub(crate) const FAINT_INK: &str = "#59636e";
 
 /// Polygons about as large as a circle of radius 1, which is the marker before them. With the
-/// colours they give 56 different pairs.
+/// colours they give 70 different pairs.
 const MARKERS: [&[Point]; 6] = [
     &[[0.0, -1.3], [1.2, 0.85], [-1.2, 0.85]],
     &[[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
@@ -113,7 +115,7 @@ impl Style {
         if self.hollow {
             return self.stroked(data);
         }
-        self.path(data).set("fill", self.colour).set("stroke", "#fff").set("stroke-width", 0.6)
+        self.path(data).set("fill", self.colour).set("stroke", "#fff").set("paint-order", "stroke")
     }
 
     /// Where the marker's outline starts, from its centre, and the relative moves that draw it.

@@ -162,7 +162,8 @@ fn the_confusion_matrix_has_a_row_per_true_class() -> Result<()> {
     Ok(())
 }
 
-/// Right on every row if it has seen 50, always wrong before that, and unable to learn from under 15.
+/// Right on every row if it has seen 50, always wrong before that, and unable to learn from under
+/// 15.
 struct LateBloomer;
 
 impl Learner for LateBloomer {

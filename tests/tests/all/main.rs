@@ -8,6 +8,7 @@ mod format_1;
 mod libsvm;
 mod manual;
 mod outputs;
+mod pictures;
 mod pipeline;
 mod program;
 mod registry;
