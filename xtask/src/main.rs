@@ -1,6 +1,7 @@
 //! `cargo xtask`: the commands that run from a checkout. Each has a module of its own.
 
 mod bench;
+mod demo;
 mod generate;
 
 use std::path::Path;
@@ -12,12 +13,14 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Command {
     Generate(generate::Arguments),
+    Demo(demo::Arguments),
     Bench(bench::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Generate(arguments) => generate::run(&arguments),
+        Command::Demo(arguments) => demo::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
     }
 }
