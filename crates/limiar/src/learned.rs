@@ -4,6 +4,8 @@
 pub(crate) mod kernel;
 #[cfg(feature = "neighbors")]
 pub(crate) mod neighbors;
+#[cfg(feature = "network")]
+pub(crate) mod network;
 #[cfg(feature = "neuron")]
 pub(crate) mod neuron;
 #[cfg(feature = "stats")]

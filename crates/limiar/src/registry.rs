@@ -52,6 +52,7 @@ pub static METHODS: &[Method] = &[
         .tunes(&[("epochs", &["auto", "5", "20", "100"])]),
     #[cfg(feature = "network")]
     Method::new::<limiar_network::Mlp>("mlp", "Multilayer network, trained by back-propagation")
+        .shows(crate::learned::network::layers)
         .costs(|d| 100.0 * d.rows * (128.0 * (d.stored + 64.0) + 64.0 * d.classes))
         .tunes(&[("hidden", &["128x64", "32"]), ("l2", &["auto", "0.0001", "0.003", "0.1"])]),
     // Neighbours

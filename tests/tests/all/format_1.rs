@@ -7,7 +7,7 @@ use limiar::registry::METHODS;
 
 use crate::shell::Shell;
 
-/// Each saved file's name, data and options: one for each model, and one for each other form.
+/// The name, data and options for recording a file: one for each model, and for each other form.
 fn recipes() -> Vec<(&'static str, &'static str, String)> {
     let plain = |name| (name, "plants.csv", format!("--model {name}"));
     let others = [
