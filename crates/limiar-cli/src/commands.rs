@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+mod cluster;
 mod compare;
 mod completions;
 mod evaluate;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Evaluate(evaluate::Evaluate),
     Tune(tune::Tune),
     Compare(compare::Compare),
+    Cluster(cluster::Cluster),
     Inspect(inspect::Inspect),
     Plot(plot::Plot),
     Export(export::Export),
@@ -38,6 +40,7 @@ impl Command {
             Self::Evaluate(command) => command.run(console),
             Self::Tune(command) => command.run(console),
             Self::Compare(command) => command.run(console),
+            Self::Cluster(command) => command.run(console),
             Self::Inspect(command) => command.run(console),
             Self::Plot(command) => command.run(console),
             Self::Export(command) => command.run(console),

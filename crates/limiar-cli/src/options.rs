@@ -1,9 +1,10 @@
 //! The options that several subcommands share.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use limiar::data::{Decimal, Format, ReadOptions, Scale, Table, parse_separator};
+use limiar::data::{Decimal, Format, ReadOptions, Scale, Table, input, parse_separator};
 use limiar::{AnyLearner, Trainer};
 
 use crate::console::Console;
@@ -95,11 +96,28 @@ impl Data {
         if self.header || self.no_header { options.header(self.header) } else { options }
     }
 
+    /// The options for a fit without labels: a label column, if one is named, is only passed on.
+    pub(crate) fn unlabelled_options(&self) -> ReadOptions {
+        self.label
+            .iter()
+            .fold(self.options().no_label(), |all, label| all.ignore(label).keep(label))
+    }
+
     /// Reads the whole file, and says what it found.
     pub(crate) fn read(&self, options: &ReadOptions, console: &Console) -> Result<Table> {
+        self.read_from(input(&self.path).map_err(|error| self.blame(error))?, options, console)
+    }
+
+    /// Like [`read`](Self::read), once the file is open.
+    pub(crate) fn read_from(
+        &self,
+        file: impl Read,
+        options: &ReadOptions,
+        console: &Console,
+    ) -> Result<Table> {
         let table = {
             let _bar = console.progress("reading");
-            options.open(&self.path).map_err(|error| self.blame(error))?
+            options.read(file).map_err(|error| self.blame(error))?
         };
         console.notice(table.summary());
         table.notices().iter().for_each(|notice| console.notice(notice));
@@ -125,7 +143,7 @@ pub(crate) struct Fitting {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Scaling {
+pub(crate) enum Scaling {
     Auto,
     Standard,
     Minmax,
@@ -140,12 +158,18 @@ enum ClassWeight {
 impl Fitting {
     pub(crate) fn trainer(&self, learner: AnyLearner, console: &Console) -> Trainer {
         let learner = if self.calibrate { learner.calibrated(console.seed) } else { learner };
-        let trainer = Trainer::new(learner).balanced(self.class_weight.is_some());
-        match self.scale {
-            Scaling::Auto => trainer,
-            Scaling::Standard => trainer.scale(Scale::Standard),
-            Scaling::Minmax => trainer.scale(Scale::Minmax),
-            Scaling::None => trainer.scale(Scale::None),
+        self.scale.trainer(learner).balanced(self.class_weight.is_some())
+    }
+}
+
+impl Scaling {
+    pub(crate) fn trainer(self, learner: AnyLearner) -> Trainer {
+        let trainer = Trainer::new(learner);
+        match self {
+            Self::Auto => trainer,
+            Self::Standard => trainer.scale(Scale::Standard),
+            Self::Minmax => trainer.scale(Scale::Minmax),
+            Self::None => trainer.scale(Scale::None),
         }
     }
 }

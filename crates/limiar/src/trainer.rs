@@ -112,7 +112,8 @@ impl Trainer {
         Ok((encoder, data))
     }
 
-    fn encoder(&self, table: &Table, rows: &[usize]) -> Result<Encoder> {
+    /// Fits the encoder alone on some of the rows. The table needs no labels.
+    pub fn encoder(&self, table: &Table, rows: &[usize]) -> Result<Encoder> {
         let input = self.learner.input();
         let categories = if input == Input::Codes { Categories::Codes } else { Categories::OneHot };
         let fit = |scale| Encoding::new().categories(categories).scale(scale).fit_rows(table, rows);

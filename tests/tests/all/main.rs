@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod cluster;
 mod damage;
 mod dual_perceptron;
 mod format_1;
