@@ -185,6 +185,7 @@ fn substitute<S: Simd>(
         for part in 0..count.min(PANEL).div_ceil(2 * width) {
             let lane = part * 2 * width % PANEL;
             let mut sums = tile::<f64, S, Dot, TILE_ROWS>(simd, |k| left[k], known, lane);
+            #[expect(clippy::needless_range_loop, reason = "`half` is the inner index")]
             for half in 0..2 {
                 let lane = lane + half * width;
                 let mut length = S::f64s::from_slice(simd, &lengths[lane..lane + width]);

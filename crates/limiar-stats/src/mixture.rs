@@ -188,7 +188,15 @@ impl GaussianMixture {
         if rows.is_empty() {
             return Err(Error::NoRows);
         }
-        let Estimate { floor, smoothed, .. } = self.one_per_class(&batch)?;
+        let Estimate { mut floor, mut smoothed, .. } = self.one_per_class(&batch)?;
+        if floor.used_count() + 1 >= rows.len() {
+            // So few rows make features depend on each other by accident, which is no reason to
+            // ignore them.
+            let apart = self.clone().covariance(Covariance::Diagonal).one_per_class(&batch)?.floor;
+            if apart.used_count() > floor.used_count() {
+                (floor, smoothed) = (apart, true);
+            }
+        }
         let batch = if rows.len() < batch.len() { batch.select(&rows) } else { batch };
         Problem::new(batch, floor, smoothed, self.covariance)
     }

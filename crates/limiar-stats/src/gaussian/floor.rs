@@ -55,8 +55,13 @@ impl Floor {
     /// What smoothing adds to each variance. When `count` Gaussians share a class's volume, each
     /// spans `count^(−1/d)` of it along each of the `d` features.
     pub(crate) fn ridge(&self, smoothing: f64, count: usize) -> Vec<f64> {
-        let dimensions = used_count(&self.spread).max(1) as f64;
+        let dimensions = self.used_count().max(1) as f64;
         self.times(smoothing * (count as f64).powf(-2.0 / dimensions))
+    }
+
+    /// How many features are not ignored.
+    pub(crate) fn used_count(&self) -> usize {
+        used_count(&self.spread)
     }
 
     pub(super) fn ignore(&mut self, columns: &[usize]) {

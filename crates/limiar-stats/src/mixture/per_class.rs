@@ -113,7 +113,7 @@ impl Learner for Mixture {
         let priors = self.priors.proportions(&examples.class_totals())?;
         let Estimate { floor, smoothed, .. } = self.each.one_per_class(examples)?;
         let (classes, done) = (examples.rows_by_class(), AtomicUsize::new(0));
-        let smoothed = smoothed || self.is_thin(&classes, examples.width());
+        let smoothed = smoothed || self.is_thin(&classes, floor.used_count());
         let progress = |done| examples.notify("classes", done, classes.len());
         let of_class = |class: usize| {
             let rows = &classes[class];

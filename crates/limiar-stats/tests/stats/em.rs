@@ -141,6 +141,20 @@ fn a_collapsed_component_leaves_the_others_exact() {
 }
 
 #[test]
+fn no_feature_is_ignored_for_want_of_rows() {
+    let value = |i: usize, j: usize| {
+        if j == 9 { (i % 2 * 50 + i) as f64 } else { ((i * i * 7 + j * i * 5 + j * j) % 11) as f64 }
+    };
+    let rows = DMatrix::from_fn(6, 10, value);
+    for kind in KINDS {
+        let model = GaussianMixture::new().components(2).covariance(kind).fit(&rows).unwrap();
+        assert!(model.components().ignored_features().is_empty(), "{kind:?}");
+        let clusters = model.clusters(&rows).unwrap();
+        assert!(clusters[0] != clusters[1] && clusters == clusters[..2].repeat(3));
+    }
+}
+
+#[test]
 fn bad_input_is_an_error() {
     let (rows, settings) = ([[0.0], [1.0]], GaussianMixture::new);
     let wrong = [
