@@ -75,7 +75,7 @@ pub mod prelude {
     #[cfg(feature = "eval")]
     pub use limiar_eval::{Calibrated, CrossValidation, Grid, Score, Splitter, evaluate};
     #[cfg(feature = "kernel")]
-    pub use limiar_kernel::{DualPerceptron, Kernel, Svm};
+    pub use limiar_kernel::{DualPerceptron, Kernel, LinearSvm, Svm};
     #[cfg(feature = "neighbors")]
     pub use limiar_neighbors::{Centroid, Knn, Metric, Vote};
     #[cfg(feature = "network")]

@@ -27,6 +27,14 @@ pub static METHODS: &[Method] = &[
     .follows("c")
     .shows(crate::learned::kernel::machines),
     #[cfg(feature = "kernel")]
+    Method::new::<limiar_kernel::LinearSvm>(
+        "linear-svm",
+        "Linear support vector machine: the widest margin, for many rows or sparse ones",
+    )
+    .costs(|data| 50.0 * data.rows * data.classes * (data.stored + 30.0))
+    .tunes(&[("c", &["1", "0.1", "0.01", "10"])])
+    .shows(crate::learned::kernel::planes),
+    #[cfg(feature = "kernel")]
     Method::new::<limiar_kernel::DualPerceptron>(
         "kernel-perceptron",
         "Dual perceptron: counts mistakes, with a kernel",

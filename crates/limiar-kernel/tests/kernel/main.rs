@@ -2,6 +2,7 @@
 
 mod kernels;
 mod libsvm;
+mod linear;
 mod perceptron;
 mod svm_laws;
 mod svm_pitfalls;

@@ -41,3 +41,7 @@ pub(crate) fn machines(pipeline: &Pipeline) -> Option<Vec<Learned>> {
     }));
     Some(tables)
 }
+
+pub(crate) fn planes(pipeline: &Pipeline) -> Option<Vec<Learned>> {
+    Some(Learned::linear(pipeline, pipeline.model().downcast()?))
+}
