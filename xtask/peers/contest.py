@@ -62,7 +62,9 @@ class Job:
 
     @property
     def batch(self) -> int:
-        return min(int(self.settings["batch"]), len(self.y))
+        """For `auto`, scikit-learn's own default."""
+        batch = self.settings["batch"]
+        return min(200 if batch == "auto" else int(batch), len(self.y))
 
     def rows(self, part: str) -> Rows:
         values = np.fromfile(self.file(f"{part}.x"), "<f4")

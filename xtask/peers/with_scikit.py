@@ -82,7 +82,7 @@ def mixture(job: Job, rows: Array) -> Estimator:
     if s["components"] != "auto":
         return fitted(min(s["components"], len(rows))).fit(rows)
     best = fitted(1).fit(rows)
-    for count in range(2, min(10, len(rows)) + 1):
+    for count in range(2, min(s["max-components"], len(rows)) + 1):
         if (candidate := fitted(count).fit(rows)).bic(rows) >= best.bic(rows):
             break
         best = candidate

@@ -3,6 +3,8 @@
 //! Dense rows are copied with the mean taken off. Sparse rows stay as they are, and the mean is
 //! taken off every product and sum instead.
 
+use std::borrow::Cow;
+
 use limiar_core::{Error, Examples, Features, Moments, Result, check};
 use limiar_linalg::{Aligned, Real, add_scaled, dot};
 use rayon::prelude::*;
@@ -13,6 +15,8 @@ use super::products::{GROUP, LOOKAHEAD, PADDING, Padded, Rows, Sparse};
 pub(super) const NARROW: usize = 128;
 /// Sparse rows are filled in if one value in this many is stored, since dense loops are faster.
 const DENSE_ENOUGH: usize = 4;
+/// A column is far from 0 if its squared mean is this many times its variance.
+const FAR: f64 = 1e4;
 /// The least multiplications that are worth a thread.
 const SHARE: usize = 1 << 18;
 /// The most parts of a sum, each of which needs a vector. It is fixed, so threads change no bits.
@@ -23,7 +27,7 @@ const LARGEST: f64 = 1e140;
 /// The rows that have weight.
 pub(super) struct Centred<'a> {
     pub stored: Box<dyn Rows + 'a>,
-    /// What is still to be taken off a stored row: the mean if it is sparse, and else zeros.
+    /// What is still to be taken off a stored row: the mean if it is sparse, and else 0.
     pub offset: Vec<f64>,
     pub mean: Vec<f64>,
     pub variances: Vec<f64>,
@@ -57,13 +61,13 @@ impl<'a> Centred<'a> {
         // Centred in `f32`, a value is rounded no more than the user's own was, unless it overflows.
         let single =
             features.as_dense::<f32>().is_some() && moments.scatter.iter().all(|&s| s < 1e60);
+        let mut offset = vec![0.0; width];
         let stored: Box<dyn Rows> = match (sparse, single) {
-            (true, _) => Box::new(Sparse(entries)),
+            (true, _) => Box::new(borrow(entries, &moments.mean, &variances, &mut offset)),
             (false, true) => Box::new(copy::<f32>(features, &present, &moments.mean, width)),
             (false, false) => Box::new(copy::<f64>(features, &present, &moments.mean, width)),
         };
         variances.resize(width, 0.0);
-        let offset = if sparse { moments.mean.clone() } else { vec![0.0; width] };
         Ok(Self {
             geometry: if width > NARROW { geometry(&*stored, len, &offset) } else { Vec::new() },
             stored,
@@ -176,6 +180,28 @@ fn geometry(stored: &dyn Rows, len: usize, offset: &[f64]) -> Vec<(f64, f64)> {
         (lean[0], f64::max(0.0, stored.squared_norm(row) - 2.0 * lean[0] + offset_squared))
     };
     (0..len as u32).into_par_iter().with_min_len(256).map(of).collect()
+}
+
+/// Leaves the mean to `offset`, except in a column so far from 0 that its digits would be lost
+/// that way. Such a column is in every row, so centring it fills nothing in.
+fn borrow<'a>(
+    rows: Vec<(&'a [u32], &'a [f64])>,
+    mean: &[f64],
+    variances: &[f64],
+    offset: &mut [f64],
+) -> Sparse<'a> {
+    offset.copy_from_slice(mean);
+    let mut rows: Vec<_> =
+        rows.into_iter().map(|(columns, values)| (columns, Cow::from(values))).collect();
+    for column in (0..mean.len()).filter(|&j| mean[j] * mean[j] > FAR * variances[j]) {
+        let places: Result<Vec<usize>, _> =
+            rows.iter().map(|row| row.0.binary_search(&(column as u32))).collect();
+        if let Ok(places) = places {
+            rows.iter_mut().zip(places).for_each(|(row, at)| row.1.to_mut()[at] -= mean[column]);
+            offset[column] = 0.0;
+        }
+    }
+    Sparse(rows)
 }
 
 fn copy<T: Real>(features: &Features, present: &[usize], mean: &[f64], width: usize) -> Padded<T> {

@@ -1,5 +1,7 @@
 //! The inner loops: chosen rows times a vector, and a weighted sum of chosen rows. All in `f64`.
 
+use std::borrow::Cow;
+
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use limiar_linalg::{Aligned, Real, add_scaled, lanes, level, prefetch, widened_dot};
@@ -142,13 +144,14 @@ fn add_groups<S: Simd, T: Real>(
     }
 }
 
-/// Sparse rows, as the user gave them: each one's columns and values.
-pub(super) struct Sparse<'a>(pub Vec<(&'a [u32], &'a [f64])>);
+/// Sparse rows: each one's columns and values.
+pub(super) struct Sparse<'a>(pub Vec<(&'a [u32], Cow<'a, [f64]>)>);
 
 impl Sparse<'_> {
     #[inline]
     fn row(&self, row: u32) -> (&[u32], &[f64]) {
-        self.0[row as usize]
+        let (columns, values) = &self.0[row as usize];
+        (columns, values)
     }
 
     #[inline]

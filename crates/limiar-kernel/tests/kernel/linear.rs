@@ -154,6 +154,26 @@ fn the_boundary_lies_half_way_however_far_out() {
 }
 
 #[test]
+fn a_distant_column_in_sparse_rows_changes_nothing() {
+    let data = text(100, 400).sparse_dataset().unwrap();
+    let decisions = |loss, start: f64| {
+        let rows = data.features().rows().zip((0..7).cycle());
+        let rows = rows.map(|(x, step)| x.non_zeros().chain([(400, start + f64::from(step))]));
+        let data = with_rows(&data, Features::sparse(rows, 401).unwrap());
+        LinearSvm::new()
+            .loss(loss)
+            .tolerance(1e-9)
+            .fit(&data)
+            .unwrap()
+            .decisions(data.features())
+            .unwrap()
+    };
+    for loss in LOSSES {
+        assert!((decisions(loss, 0.0) - decisions(loss, 1e10)).amax() < 1e-3);
+    }
+}
+
+#[test]
 fn columns_in_wildly_different_units_converge() {
     for (loss, width) in LOSSES.into_iter().flat_map(|loss| [(loss, 6), (loss, 132)]) {
         let data = Synth::new(Shape::Gaussians).rows(500).features(width).dataset().unwrap();
