@@ -147,7 +147,9 @@ fn random_layer(shape: Shape, generator: &mut Generator) -> Layer {
     let Shape { inputs, units, activation, gain } = shape;
     // A sigmoid's slope is at most a quarter of the others'.
     let boost = if activation == Activation::Sigmoid { 2.0 } else { 1.0 };
-    let spread = boost * (6.0 / (inputs + units) as f64).sqrt();
+    // Training never corrects most directions of a wide input, so it should start with less noise.
+    let damping = (128.0 / inputs as f64).sqrt().clamp(0.4, 1.0);
+    let spread = boost * damping * (6.0 / (inputs + units) as f64).sqrt();
     let mut draw = |middle: f64| (middle + spread * generator.random_range(-1.0..1.0)) / gain;
     let weights = DMatrix::from_fn(units, inputs, |_, _| draw(0.0));
     let middle = if activation == Activation::SemiLinear { 0.5 } else { 0.0 };
