@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use limiar_linalg::{Aligned, Real, add_scaled, lanes, level, prefetch, widened_dot};
+use limiar_linalg::{Aligned, Deviations, Real, add_scaled, lanes, level, prefetch, widened_dot};
 
 /// Dense rows are padded with zeros to a multiple of this many features.
 pub(super) const PADDING: usize = 8;
@@ -81,8 +81,9 @@ impl<T: Real> Rows for Padded<T> {
 
     fn add_squares(&self, chosen: &[u32], weights: &[f64], lower: &mut [f64]) {
         let origin = vec![0.0; self.width];
-        let term = |&row: &u32| (self.row(row), &origin[..], weights[row as usize]);
-        limiar_linalg::add_outer_products(lower, &chosen.iter().map(term).collect::<Vec<_>>());
+        let rows: Vec<usize> = chosen.iter().map(|&row| row as usize).collect();
+        Deviations { values: &self.values, rows: &rows, weights: Some(weights), centre: &origin }
+            .add_outer_products(lower);
     }
 }
 
