@@ -8,7 +8,6 @@ import importlib
 import json
 import math
 import os
-import platform
 import re
 import signal
 import sys
@@ -60,6 +59,7 @@ def quality(answers: Array, truth: Array) -> Outcome:
 
 def measure(entry: Entry, job: Job, limit: float) -> Iterator[Outcome]:
     """Gives each figure once it is known, so that a fit counts even if predicting is stopped."""
+    _ = job.x, job.y, job.queries, job.truth  # Read off the clock.
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = resident("VmRSS")
     seconds, model = best_of(entry.fit, limit)
@@ -114,7 +114,6 @@ def run_apart(peer: Peer, job: Job, limit: float) -> Outcome:
 
 
 def race(peers: list[Peer], job: Job) -> Iterator[Outcome]:
-    _ = job.x, job.y, job.queries, job.truth  # Read once for all.
     cores, best = job.threads, job.best or math.inf
     for peer in peers:
         for job.threads in sorted({1, cores if peer.threaded else 1}, reverse=True):
@@ -130,7 +129,7 @@ def main(names: list[str]) -> None:
     modules = [importlib.import_module(name) for name in names]
     warnings.simplefilter("ignore")
     versions = [version for module in modules for version in module.VERSIONS]
-    print(json.dumps([*versions, f"Python {platform.python_version()}"]), flush=True)
+    print(json.dumps(versions), flush=True)
     peers = [peer for module in modules for peer in module.PEERS]
     for line in sys.stdin:
         print(json.dumps(list(race(peers, Job(**json.loads(line))))), flush=True)

@@ -59,7 +59,8 @@ def network(job: Job) -> Estimator:
 
 def discriminants(job: Job, solver: str) -> Estimator | None:
     shrinkage = job.settings["shrinkage"] or None
-    if solver == "svd" and shrinkage:
+    suited = not shrinkage if solver == "svd" else shrinkage or job.width < len(job.y)
+    if not suited:
         return None
     if job.model == "lda":
         return LinearDiscriminantAnalysis(solver.replace("eigen", "lsqr"), shrinkage)
