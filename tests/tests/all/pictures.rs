@@ -9,7 +9,7 @@ use crate::shell::Shell;
 fn plot(shell: &Shell, arguments: &str) -> String {
     let svg = shell.ok(&format!("limiar plot m {arguments} -o -")).out;
     assert!(svg.starts_with("<svg") && svg.trim_end().ends_with("</svg>") && svg.len() < 300_000);
-    svg
+    svg.replace('\n', "")
 }
 
 #[test]
