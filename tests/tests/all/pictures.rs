@@ -38,7 +38,7 @@ fn a_chosen_pair_is_drawn_in_the_files_own_units() {
     shell.ok("limiar train wine.csv -o m");
     let svg = plot(&shell, "wine.csv -x Alcohol -y proline");
     assert!(
-        [">alcohol<", ">proline<", ">13<", ">1000<", "A slice"]
+        [">alcohol<", ">proline<", ">13.0<", ">1000<", "A slice"]
             .iter()
             .all(|text| svg.contains(text))
     );

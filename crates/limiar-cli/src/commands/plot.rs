@@ -107,8 +107,7 @@ impl Plot {
             || Sample::read(pipeline, &self.data, console).map_err(|error| self.data.blame(error));
         let scored = |title: String, draw: fn(&str, &Scores, &[Label]) -> plot::Result<Figure>| {
             let scores = evaluate::score(pipeline, &self.data, &mut Stopwatch::start(), console)?;
-            draw(&title, &scores, &[scores.labels(), scores.unseen()].concat())
-                .map_err(|error| self.data.blame(error))
+            draw(&title, &scores, scores.labels()).map_err(|error| self.data.blame(error))
         };
         match self.kind {
             Kind::Boundary => {

@@ -61,12 +61,9 @@ pub(super) fn teach(lesson: &mut Lesson, file: Option<&Table>) -> Result<()> {
     if !left_out.is_empty() {
         lesson.say(format!("Left out: {}.", left_out.join("; ")));
     }
-    let labels = Vec::from_iter(best.scores.labels().iter().chain(best.scores.unseen()));
-    let confusion = plot::confusion(
-        &format!("Where {} goes wrong", best.method.name()),
-        &best.scores,
-        &labels,
-    )?;
+    let labels = best.scores.labels();
+    let confusion =
+        plot::confusion(&format!("Where {} goes wrong", best.method.name()), &best.scores, labels)?;
     lesson.show(Figure::row([ranking(&entries), confusion]));
     if file.is_none() {
         lesson.show(misread(best, table, &split.test)?);
