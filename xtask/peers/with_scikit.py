@@ -82,11 +82,14 @@ def mixture(job: Job, rows: Array) -> Estimator:
     )
     if s["components"] != "auto":
         return fitted(min(s["components"], len(rows))).fit(rows)
-    best = fitted(1).fit(rows)
-    for count in range(2, min(s["max-components"], len(rows)) + 1):
-        if (candidate := fitted(count).fit(rows)).bic(rows) >= best.bic(rows):
+    # Limiar's search: it ends after three counts that do not lower the BIC.
+    best, least = None, np.inf
+    for count in range(1, min(s["max-components"], len(rows)) + 1):
+        candidate = fitted(count).fit(rows)
+        if (bic := candidate.bic(rows)) < least:
+            best, least = candidate, bic
+        elif best is not None and count - best.n_components >= 3:
             break
-        best = candidate
     return best
 
 

@@ -19,6 +19,7 @@ mod model;
 mod neuron;
 mod online;
 mod pass;
+mod patience;
 mod pocket;
 mod rate;
 mod rule;

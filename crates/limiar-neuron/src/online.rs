@@ -46,7 +46,7 @@ pub struct Online<R> {
     pub(crate) rule: R,
     /// The learning rate; `auto` is 1, or for ADALINE a falling rate that cannot diverge.
     pub(crate) rate: Auto<f64>,
-    /// The most passes over the data; `auto` is a million rows' worth, from 20 to 10,000.
+    /// The most passes over the data; `auto` is a million rows' worth, or fewer if mistakes level off.
     pub(crate) epochs: Auto<usize>,
     /// Whether each epoch visits the rows in a new random order, and not as given.
     pub(crate) shuffle: bool,

@@ -150,12 +150,18 @@ fn learn<S: Simd, R: Rule>(simd: S, team: &mut Team, lesson: &Lesson<R>) -> Opti
             let corrections =
                 neurons.simd_lt(team.len as f64).select(corrections, f64x8::splat(simd, 0.0));
 
+            let mut corrected = (!corrections.simd_eq(0.0)).to_bitmask();
+            // The next row can then start without waiting for the biases.
+            if corrected == 0 {
+                continue;
+            }
+
             let (losses, biases) = (&mut team.losses[group], &mut team.biases[group]);
             *losses =
                 (f64x8::load_array(simd, *losses) + corrections * corrections * weight).to_array();
             let steps = corrections * step;
             *biases = (f64x8::load_array(simd, *biases) + steps).to_array();
-            let mut corrected = (!corrections.simd_eq(0.0)).to_bitmask();
+
             team.corrections += u64::from(corrected.count_ones());
             while corrected != 0 {
                 let lane = corrected.trailing_zeros() as usize % STACK;

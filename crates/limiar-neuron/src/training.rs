@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use crate::model::neuron_count;
 use crate::pass::{Halt, Lesson, Team};
+use crate::patience::Patience;
 use crate::pocket::Best;
 use crate::rate::{Rate, diverged};
 use crate::{Coding, NeuronModel, Online, Rule, Scaling, Start};
@@ -51,6 +52,7 @@ pub struct NeuronTraining<'a, R> {
     history: Vec<f64>,
     /// The length of the history at which training must stop.
     last_epoch: usize,
+    patience: Option<Patience>,
     /// The corrections in the epochs that are over.
     corrections: u64,
     stop: Option<Stop>,
@@ -101,6 +103,8 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
             total_weight: order.iter().map(|&row| batch.weight(row)).sum(),
             rows_seen: from.map_or(0, |model| model.rows).saturating_add(order.len() as u64),
             runaway_loss: f64::MAX,
+            patience: (!R::LEAST_SQUARES && settings.epochs.given().is_none())
+                .then(|| Patience::new(order.len())),
             last_epoch: history.len().saturating_add(settings.epoch_limit(order.len())),
             order,
             history,
@@ -231,9 +235,11 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
         self.offer_to_pocket()?;
         let pocket_error = self.pocket.as_ref().map(|best| best.error);
         self.history.push(pocket_error.unwrap_or(loss));
+        let mistakes = corrections as f64 / self.order.len() as f64;
+        let gives_up = self.patience.as_mut().is_some_and(|patience| patience.runs_out(mistakes));
         if self.rate.settles(loss) || corrections == 0 || pocket_error == Some(0.0) {
             self.stop = Some(Stop::Converged);
-        } else if self.history.len() >= self.last_epoch {
+        } else if gives_up || self.history.len() >= self.last_epoch {
             self.stop = Some(Stop::Limit);
         }
         Ok(())

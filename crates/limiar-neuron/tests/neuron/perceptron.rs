@@ -152,3 +152,12 @@ proptest! {
         prop_assert_eq!(error(pocket.into_parts().0, &data), best);
     }
 }
+
+#[test]
+fn only_automatic_epochs_give_up_on_overlapping_classes() {
+    let data =
+        limiar_synth::Synth::new(limiar_synth::Shape::Gaussians).rows(4000).dataset().unwrap();
+    let automatic = Perceptron::new().fit(&data).unwrap().report();
+    assert!(automatic.stop == Stop::Limit && (10..40).contains(&automatic.steps), "{automatic:?}");
+    assert_eq!(Perceptron::new().epochs(60).fit(&data).unwrap().report().steps, 60);
+}
