@@ -20,7 +20,7 @@ use crate::{Error, Result, check};
 use row::Layout;
 
 /// Values in one thread's share of a pass over memory.
-const SHARE: usize = 1 << 18;
+const SHARE_VALUES: usize = 1 << 18;
 
 /// A matrix whose rows are samples: dense `f32`, dense `f64` or sparse, borrowed or owned.
 ///
@@ -86,8 +86,8 @@ impl<'a> Features<'a> {
             values.len().next_multiple_of(width),
             values.len(),
         )?;
-        let finite = if values.len() > SHARE {
-            values.par_chunks(SHARE).all(all_finite)
+        let finite = if values.len() > SHARE_VALUES {
+            values.par_chunks(SHARE_VALUES).all(all_finite)
         } else {
             all_finite(&values)
         };
@@ -273,7 +273,7 @@ fn gather<T: Scalar>(values: &[T], width: usize, indices: &[usize]) -> Features<
     let copy = |(out, &index): (&mut [T], &usize)| {
         out.copy_from_slice(&values[index * width..][..width]);
     };
-    if gathered.len() > SHARE {
+    if gathered.len() > SHARE_VALUES {
         gathered.par_chunks_exact_mut(width).zip(indices).for_each(copy);
     } else {
         gathered.chunks_exact_mut(width).zip(indices).for_each(copy);

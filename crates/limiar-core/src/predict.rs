@@ -11,7 +11,7 @@ use crate::{Error, Features, Model, Pairwise, Probabilistic, Result, check};
 const THREADED_WORK: usize = 400_000;
 /// Enough rows to stream a large model from memory once for many, few enough to stay in cache.
 const BLOCK_ROWS: usize = 192;
-const SMALLEST_BLOCK: usize = 32;
+const MIN_BLOCK_ROWS: usize = 32;
 
 /// The winning class of each row.
 pub fn classes<M: Model + ?Sized>(model: &M, rows: &Features) -> Result<Vec<usize>> {
@@ -65,9 +65,9 @@ pub fn map_blocks<T: Clone + Default + Send>(
         return Ok(outputs);
     }
     let threaded =
-        rows.len() > SMALLEST_BLOCK && rows.len().saturating_mul(work_per_row) >= THREADED_WORK;
+        rows.len() > MIN_BLOCK_ROWS && rows.len().saturating_mul(work_per_row) >= THREADED_WORK;
     let shares = if threaded { 4 * rayon::current_num_threads() } else { 1 };
-    let block_rows = rows.len().div_ceil(shares).next_multiple_of(SMALLEST_BLOCK).min(BLOCK_ROWS);
+    let block_rows = rows.len().div_ceil(shares).next_multiple_of(MIN_BLOCK_ROWS).min(BLOCK_ROWS);
     let run = |(index, outputs): (usize, &mut [T])| {
         let start = index * block_rows;
         let block = rows.slice(start..start + outputs.len() / per_row);

@@ -17,7 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use packed::{Base64, Packed};
 
 /// The longest array that is saved as a plain list.
-const LONGEST_PLAIN: usize = 1024;
+const MAX_PLAIN_LEN: usize = 1024;
 const NOT_FINITE: &str = "an array holds a NaN or an infinity";
 
 enum Array<T> {
@@ -70,10 +70,10 @@ impl Serialize for Numbers<'_> {
             return Err(ser::Error::custom(NOT_FINITE));
         }
         let packed = match self {
-            Self::Double(values) if values.len() <= LONGEST_PLAIN => {
+            Self::Double(values) if values.len() <= MAX_PLAIN_LEN => {
                 return values.serialize(serializer);
             }
-            Self::Single(values) if values.len() <= LONGEST_PLAIN => {
+            Self::Single(values) if values.len() <= MAX_PLAIN_LEN => {
                 return serializer.collect_seq(values.iter().map(|&x| f64::from(x)));
             }
             Self::Single(values) => Packed::F32(Base64(Cow::Borrowed(values))),
@@ -126,7 +126,7 @@ pub mod indices {
     pub fn serialize<S: Serializer>(values: &[usize], serializer: S) -> Result<S::Ok, S::Error> {
         let narrow: Result<Vec<u32>, _> = values.iter().map(|&x| u32::try_from(x)).collect();
         let narrow = narrow.map_err(ser::Error::custom)?;
-        if narrow.len() <= LONGEST_PLAIN {
+        if narrow.len() <= MAX_PLAIN_LEN {
             return narrow.serialize(serializer);
         }
         Packed::U32(Base64(narrow.into())).serialize(serializer)

@@ -19,7 +19,7 @@ const FILL_RATIO: usize = 16;
 /// Samples that the origin is averaged over; it need only lie among them.
 const ORIGIN_SAMPLES: usize = 256;
 /// Values that are worth preparing on another thread.
-const SHARE: usize = 1 << 15;
+const SHARE_VALUES: usize = 1 << 15;
 
 /// How samples are laid out, which training and prediction each settle once.
 #[derive(Clone, Debug)]
@@ -80,7 +80,7 @@ impl<'a, T: Real> Points<'a, T> {
         };
         let width = features.width();
         let mut values = Aligned::zeros(features.len() * width);
-        let share = SHARE.div_ceil(width);
+        let share = SHARE_VALUES.div_ceil(width);
         let prepare = |(index, (values, norms)): (usize, (&mut [T], &mut [T]))| {
             for (offset, (values, norm)) in values.chunks_exact_mut(width).zip(norms).enumerate() {
                 features.row(index * share + offset).write_centred(origin, values);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Formula;
 
-const HIGHEST_DEGREE: u32 = 64;
+const MAX_DEGREE: u32 = 64;
 
 /// Any kernel. Closures of two [`Row`]s are kernels too:
 ///
@@ -134,11 +134,11 @@ impl Kernel {
         if let Gamma::Value(gamma) = self.gamma {
             check::positive("gamma", gamma)?;
         }
-        let expected = format!("from 1 to {HIGHEST_DEGREE}");
+        let expected = format!("from 1 to {MAX_DEGREE}");
         check::parameter(
             "degree",
             self.degree,
-            (1..=HIGHEST_DEGREE).contains(&self.degree),
+            (1..=MAX_DEGREE).contains(&self.degree),
             &expected,
         )?;
         check::finite("coef0", self.coef0)

@@ -7,7 +7,7 @@ use crate::words::{CombineWords, WordPanels};
 use crate::{Real, level};
 
 /// The most words, of up to four bits a byte, whose counts add up within a byte.
-const MOST_SPREAD_WORDS: usize = 63;
+const MAX_SPREAD_WORDS: usize = 63;
 const LOW_HALVES: u32 = 0x0f0f_0f0f;
 
 /// Samples of bits, packed for the tile.
@@ -23,7 +23,7 @@ impl BitPanels {
     /// `len` samples of `depth` bits, all clear.
     pub fn zeros(len: usize, depth: usize) -> Self {
         let words = depth.div_ceil(32);
-        let is_spread = prefers_look_up() && 2 * words <= MOST_SPREAD_WORDS;
+        let is_spread = prefers_look_up() && 2 * words <= MAX_SPREAD_WORDS;
         Self { words: WordPanels::zeros(len, if is_spread { 2 * words } else { words }), is_spread }
     }
 

@@ -11,7 +11,7 @@ use crate::{Aligned, Combine, Real, TILE_ROWS, Vector, lanes, level, tile};
 pub const PANEL: usize = 32;
 
 /// The most lanes that a vector has.
-const MOST_LANES: usize = 16;
+const MAX_LANES: usize = 16;
 
 /// A set of samples, each with `depth` features, padded with zero samples to whole panels.
 #[derive(Clone, Debug)]
@@ -145,7 +145,7 @@ pub(crate) fn transpose<S: Simd, T: Real>(simd: S, rows: &[&[T]], panel: &mut [[
         for start in (0..depth).step_by(width) {
             // The last square overlaps the one before it.
             let start = start.min(depth - width);
-            let mut square = [Vector::<T, S>::splat(simd, T::ZERO); MOST_LANES];
+            let mut square = [Vector::<T, S>::splat(simd, T::ZERO); MAX_LANES];
             for (vector, row) in square.iter_mut().zip(&rows[lane..lane + width]) {
                 *vector = Vector::<T, S>::from_slice(simd, &row[start..start + width]);
             }

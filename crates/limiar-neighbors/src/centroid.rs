@@ -15,7 +15,7 @@ use crate::check_distance;
 use measure::Centroids;
 
 /// The most values that the centroids may have between them.
-const MOST_VALUES: usize = 1 << 27;
+const MAX_VALUES: usize = 1 << 27;
 /// Fewer values than this are not worth a second thread.
 const THREADED_VALUES: usize = 1 << 16;
 
@@ -52,7 +52,7 @@ impl<M: Distance + Clone> Learner for Centroid<M> {
 
     fn learn(&self, examples: &Examples) -> Result<CentroidModel<M>> {
         let (classes, width) = (examples.class_count(), examples.width());
-        check::size("the number of values in the centroids", &[classes, width], MOST_VALUES)?;
+        check::size("the number of values in the centroids", &[classes, width], MAX_VALUES)?;
         let metric = self.metric.as_metric();
         let at_once =
             if examples.features().stored_count() < THREADED_VALUES { classes } else { 1 };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use crate::search::{Found, Method, Search};
 
 /// The most neighbours that one call gives, over all its queries.
-const MOST_RESULTS: usize = 1 << 28;
+const MAX_RESULTS: usize = 1 << 28;
 
 /// One row that a search found.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,7 +87,7 @@ impl<M: Distance> Index<M> {
     pub fn nearest<'a>(&self, queries: impl IntoFeatures<'a>, k: usize) -> Result<Neighbors> {
         let queries = queries.into_features()?;
         check_k(k, self.rows.len())?;
-        check::size("the number of neighbours to return", &[queries.len(), k], MOST_RESULTS)?;
+        check::size("the number of neighbours to return", &[queries.len(), k], MAX_RESULTS)?;
         if !queries.is_empty() {
             check::width(self.rows.width(), queries.width())?;
         }

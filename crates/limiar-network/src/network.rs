@@ -12,9 +12,9 @@ use crate::engine::{self, Forward, Inputs};
 use crate::layer::Shape;
 use crate::{Layer, Precision};
 
-const MOST_LAYERS: usize = 1_000;
+const MAX_LAYERS: usize = 1_000;
 /// Counted with each layer's inputs and units rounded up to whole blocks.
-const MOST_WEIGHTS: usize = 1 << 28;
+const MAX_WEIGHTS: usize = 1 << 28;
 
 /// A feed-forward network. Clones share their weights.
 ///
@@ -134,13 +134,13 @@ impl Network {
 /// Checks that the layers fit together, and are small enough to allocate.
 pub(crate) fn check_shapes(shapes: &[Shape]) -> Result<()> {
     check::at_least_one("the number of layers", shapes.len())?;
-    check::size("the number of layers", &[shapes.len()], MOST_LAYERS)?;
+    check::size("the number of layers", &[shapes.len()], MAX_LAYERS)?;
     let mut total = 0;
     for shape in shapes {
         check::positive("gain", shape.gain)?;
         let padded = [shape.inputs, shape.units].map(|n| n.div_ceil(PANEL).saturating_mul(PANEL));
-        total += check::size("the number of weights", &padded, MOST_WEIGHTS)?;
-        check::size("the number of weights", &[total], MOST_WEIGHTS)?;
+        total += check::size("the number of weights", &padded, MAX_WEIGHTS)?;
+        check::size("the number of weights", &[total], MAX_WEIGHTS)?;
     }
     let what = "weights in each neuron, one for each unit of the layer before";
     shapes.windows(2).try_for_each(|pair| check::count(what, pair[0].units, pair[1].inputs))

@@ -13,11 +13,11 @@ use crate::network::{Parts, check_shapes};
 use crate::{Layer, Loss, Mlp, Network, Optimizer, Targets};
 
 /// With fewer rows, none can be spared.
-const FEWEST_TO_HOLD_OUT: usize = 200;
+const MIN_ROWS_TO_HOLD_OUT: usize = 200;
 /// More held-out rows than this would judge no better.
-const MOST_HELD_OUT: f64 = 10_000.0;
+const MAX_HELD_OUT: f64 = 10_000.0;
 /// The most outputs and errors that the rows of one step may hold.
-const MOST_BATCH_VALUES: usize = 1 << 30;
+const MAX_BATCH_VALUES: usize = 1 << 30;
 
 impl Mlp {
     pub(crate) fn check(&self) -> Result<()> {
@@ -95,7 +95,7 @@ impl Mlp {
         let by_class = batch.rows_by_class();
         let len = by_class.iter().map(Vec::len).sum::<usize>();
         let usual =
-            if len < FEWEST_TO_HOLD_OUT { 0.0 } else { (MOST_HELD_OUT / len as f64).min(0.1) };
+            if len < MIN_ROWS_TO_HOLD_OUT { 0.0 } else { (MAX_HELD_OUT / len as f64).min(0.1) };
         let share = if self.patience == 0 { 0.0 } else { self.validation.given().unwrap_or(usual) };
         let [mut kept, mut held_out] = [Vec::new(), Vec::new()];
         for mut rows in by_class.into_iter().filter(|rows| !rows.is_empty()) {
@@ -119,7 +119,7 @@ impl Mlp {
         let batch = self.batch.given().unwrap_or(32 * (rows / 2_000).clamp(1, 4)).min(rows);
         let units: usize = network.shapes.iter().map(|shape| 2 * shape.units.max(32)).sum();
         let what = "the values that one `batch` holds";
-        check::size(what, &[batch, units], MOST_BATCH_VALUES)?;
+        check::size(what, &[batch, units], MAX_BATCH_VALUES)?;
 
         let plain = self.optimizer == Optimizer::Sgd;
         let momentum = self.momentum.given().unwrap_or(if plain { 0.0 } else { 0.9 });

@@ -19,7 +19,7 @@ const RUNAWAY_LOSS: f64 = 20.0;
 /// …or the weights are this many times as large, and the loss is no better.
 const RUNAWAY_WEIGHTS: f64 = 100.0;
 /// How often an automatic rate may fall to a quarter.
-const MOST_RETRIES: u32 = 24;
+const MAX_RETRIES: u32 = 24;
 
 /// A network part way through training; see [`Mlp::start`].
 pub struct MlpTraining<'a> {
@@ -197,7 +197,7 @@ impl<'a> MlpTraining<'a> {
 
     /// Goes back to the first weights with a lower rate, if the rate is ours to choose.
     fn retreat(&mut self) -> Result<()> {
-        if self.settings.rate.given().is_some() || self.retries == MOST_RETRIES {
+        if self.settings.rate.given().is_some() || self.retries == MAX_RETRIES {
             return Err(self.diverged());
         }
         self.retries += 1;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// The most values that centring may add to sparse rows.
-const MOST_FILLED: usize = 1 << 30;
+const MAX_FILLED: usize = 1 << 30;
 /// Dense rows in one thread's share of a pass.
 const SHARE_ROWS: usize = 8192;
 
@@ -124,7 +124,7 @@ impl Scaling {
     pub(crate) fn apply(&self, features: &Features) -> Result<Features<'static>> {
         let centred = self.centred_columns();
         let what = "the values in centred columns of sparse rows";
-        check::size(what, &[centred.len(), features.len()], MOST_FILLED)?;
+        check::size(what, &[centred.len(), features.len()], MAX_FILLED)?;
         let mut scaled = SparseRows::new(features.width());
         for (index, row) in features.rows().enumerate() {
             scaled.push(self.entries(row, &centred)).map_err(|_| Error::Overflow { row: index })?;

@@ -185,8 +185,8 @@ pub(crate) fn check_table(classes: usize, width: usize) -> Result<()> {
     } else if width == 0 {
         return Err(Error::NoFeatures);
     }
-    check::size("classes × features", &[classes, width], MOST_VALUES).map(drop)
+    check::size("classes × features", &[classes, width], MAX_VALUES).map(drop)
 }
 
 /// The most numbers in a model's table of means, counts or covariances: a gigabyte of them.
-pub(crate) const MOST_VALUES: usize = 1 << 27;
+pub(crate) const MAX_VALUES: usize = 1 << 27;

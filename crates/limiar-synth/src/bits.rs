@@ -4,7 +4,7 @@ use limiar_core::random::generator;
 use limiar_core::{Result, check};
 use rand::RngExt;
 
-use crate::stream::{Draw, MOST_VALUES, blurred};
+use crate::stream::{Draw, MAX_VALUES, blurred};
 use crate::{Sample, Synth};
 
 /// The bits in one line of a [`Shape::Glyphs`](crate::Shape::Glyphs) picture.
@@ -34,7 +34,7 @@ pub(crate) fn gate(synth: &Synth, output: fn(usize, usize) -> bool) -> Draw {
 }
 
 pub(crate) fn patterns(synth: &Synth) -> Result<Draw> {
-    check::size("the bits of all the patterns", &[synth.classes, synth.features], MOST_VALUES / 8)?;
+    check::size("the bits of all the patterns", &[synth.classes, synth.features], MAX_VALUES / 8)?;
     let mut random = generator(synth.seed);
     let pattern = |_| (0..synth.features).map(|_| random.random()).collect();
     Ok(flipped(synth, (0..synth.classes).map(pattern).collect()))

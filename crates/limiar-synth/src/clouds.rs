@@ -8,7 +8,7 @@ use limiar_core::{Result, check};
 use rand::RngExt;
 
 use crate::planar::polar;
-use crate::stream::{Draw, MOST_VALUES, blurred, normal};
+use crate::stream::{Draw, MAX_VALUES, blurred, normal};
 use crate::{Sample, Synth};
 
 /// How far separable data lies from the origin, so that a classifier needs its bias.
@@ -73,7 +73,7 @@ pub(crate) fn gaussians(synth: &Synth) -> Draw {
 /// The means are evenly spaced round a ring in the first two features, and uniform in the others.
 pub(crate) fn blobs(synth: &Synth) -> Result<Draw> {
     let &Synth { features, classes, noise, .. } = synth;
-    check::size("the values of all the means", &[classes, features], MOST_VALUES / 8)?;
+    check::size("the values of all the means", &[classes, features], MAX_VALUES / 8)?;
     let mut random = generator(synth.seed);
     let turn: f64 = random.random();
     let mean = |class| {

@@ -10,7 +10,7 @@ use crate::{Shape, Stream};
 
 const DEFAULT_ROWS: usize = 1000;
 /// Keeps every value finite, with room to spare.
-const LARGEST_SPREAD: f64 = 1e100;
+const MAX_SPREAD: f64 = 1e100;
 
 /// The settings of a data set. Each [`Shape`] has its own defaults for features, classes and noise.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,9 +139,9 @@ impl Synth {
     fn check(&self) -> Result<()> {
         self.check_size("features", self.features, self.shape.features())?;
         self.check_size("classes", self.classes, self.shape.classes())?;
-        let most_noise = if self.shape.noise_is_a_chance() { 1.0 } else { LARGEST_SPREAD };
+        let most_noise = if self.shape.noise_is_a_chance() { 1.0 } else { MAX_SPREAD };
         check_up_to("noise", self.noise, most_noise)?;
-        check_up_to("margin", self.margin, LARGEST_SPREAD)?;
+        check_up_to("margin", self.margin, MAX_SPREAD)?;
         self.check_size("words", self.words, (0, 1..=1_000_000))?;
         let (enough, expected) = match self.shape {
             Shape::Separable => (self.features > 1 || self.classes == 2, "2 or more for 3 classes"),

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use limiar_core::SparseRows;
 
-const MOST_FEATURES: usize = 1 << 20;
-const MOST_CLASSES: usize = 100_000;
+const MAX_FEATURES: usize = 1 << 20;
+const MAX_CLASSES: usize = 100_000;
 
 /// A kind of data. Unless it says otherwise, noise is the standard deviation of a normal error on
 /// every feature.
@@ -109,14 +109,14 @@ impl Shape {
     pub(crate) fn features(self) -> Size {
         match self {
             Self::Xor => (2, 2..=2),
-            Self::Parity => (3, 1..=MOST_FEATURES),
+            Self::Parity => (3, 1..=MAX_FEATURES),
             Self::Moons | Self::Circles | Self::Spirals | Self::Checkerboard => {
-                (2, 2..=MOST_FEATURES)
+                (2, 2..=MAX_FEATURES)
             }
-            Self::Patterns => (64, 1..=MOST_FEATURES),
+            Self::Patterns => (64, 1..=MAX_FEATURES),
             Self::Glyphs => (35, 35..=35),
             Self::Text => (50_000, 2..=SparseRows::MAX_WIDTH),
-            _ => (2, 1..=MOST_FEATURES),
+            _ => (2, 1..=MAX_FEATURES),
         }
     }
 
@@ -124,8 +124,8 @@ impl Shape {
         match self {
             _ if self.is_gate() => (2, 2..=2),
             Self::Glyphs => (10, 2..=10),
-            Self::Blobs | Self::Patterns => (3, 2..=MOST_CLASSES),
-            _ => (2, 2..=MOST_CLASSES),
+            Self::Blobs | Self::Patterns => (3, 2..=MAX_CLASSES),
+            _ => (2, 2..=MAX_CLASSES),
         }
     }
 

@@ -8,7 +8,7 @@ use rand_distr::StandardNormal;
 use crate::{Shape, Synth, bits, clouds, planar, text};
 
 /// The most values that are held in memory at once.
-pub(crate) const MOST_VALUES: usize = 1 << 31;
+pub(crate) const MAX_VALUES: usize = 1 << 31;
 
 /// Draws the row with the given number.
 pub(crate) type Draw = Box<dyn Fn(usize, &mut Generator) -> Sample + Send + Sync>;
@@ -100,7 +100,7 @@ impl Stream {
     ) -> Result<Dataset<'static, usize>> {
         let width = self.width;
         let stored_width = if sparse { 1 } else { width };
-        let size = check::size("the values to generate", &[count, stored_width], MOST_VALUES)?;
+        let size = check::size("the values to generate", &[count, stored_width], MAX_VALUES)?;
         let mut labels = Vec::with_capacity(count);
         let samples = (0..count).map(|_| self.draw()).inspect(|sample| labels.push(sample.class));
         let features = if sparse {

@@ -18,11 +18,11 @@ const DENSE_ENOUGH: usize = 4;
 /// A column is far from 0 if its squared mean is this many times its variance.
 const FAR: f64 = 1e4;
 /// The least multiplications that are worth a thread.
-const SHARE: usize = 1 << 18;
+const SHARE_WORK: usize = 1 << 18;
 /// The most parts of a sum, each of which needs a vector. It is fixed, so threads change no bits.
-const MOST_SHARES: usize = 4;
+const MAX_SHARES: usize = 4;
 /// Gradients get squared, so they must stay well below the root of the largest `f64`.
-const LARGEST: f64 = 1e140;
+const MAX_GRADIENT: f64 = 1e140;
 
 /// The rows that have weight.
 pub(super) struct Centred<'a> {
@@ -148,7 +148,7 @@ impl<'a> Centred<'a> {
 
 /// The rows in each thread's share of a pass, if there is enough work to share.
 fn share(rows: usize, work_per_row: usize) -> Option<usize> {
-    let shares = (rows * work_per_row / SHARE).min(MOST_SHARES);
+    let shares = (rows * work_per_row / SHARE_WORK).min(MAX_SHARES);
     (shares > 1).then(|| rows.div_ceil(1 << shares.ilog2()))
 }
 
@@ -209,7 +209,7 @@ fn copy<T: Real>(features: &Features, present: &[usize], mean: &[f64], width: us
     let write = |(out, &row): (&mut [T], &usize)| {
         features.row(row).write_centred(mean, &mut out[..mean.len()])
     };
-    if values.len() > SHARE {
+    if values.len() > SHARE_WORK {
         values.par_chunks_mut(width).zip(present).for_each(write);
     } else {
         values.chunks_mut(width).zip(present).for_each(write);
@@ -226,7 +226,7 @@ fn check_range(features: &Features, present: &[usize], c: f64, moments: &Moments
         modest,
         "such that c times the rows' total weight is from 1e-100 to 1e60",
     )?;
-    if moments.variance().iter().sum::<f64>() * f64::max(1.0, c * moments.weight) < LARGEST {
+    if moments.variance().iter().sum::<f64>() * f64::max(1.0, c * moments.weight) < MAX_GRADIENT {
         return Ok(());
     }
     let size =

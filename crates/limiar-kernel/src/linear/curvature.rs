@@ -9,10 +9,10 @@ use super::centred::{Centred, NARROW};
 use super::problem::{Plane, rows_where};
 
 /// Past this width a factor takes too much memory and time.
-const WIDEST_FACTORED: usize = 2048;
-const MOST_CONJUGATE_STEPS: usize = 250;
+const MAX_FACTORED_WIDTH: usize = 2048;
+const MAX_CONJUGATE_STEPS: usize = 250;
 /// Conjugate gradients end with a step that gains less than this share of the average step.
-const LEAST_PROGRESS: f64 = 0.15;
+const MIN_PROGRESS: f64 = 0.15;
 /// How much of `σS`'s diagonal preconditions them. All of it would spread out the many
 /// eigenvalues that equal 1.
 const DIAGONAL_SHARE: f64 = 0.2;
@@ -27,7 +27,8 @@ pub(super) struct Curvature {
 /// Whether a factor is likely to cost less than conjugate gradients.
 pub(super) fn is_factored(rows: &Centred) -> bool {
     let width = rows.width();
-    width <= NARROW || (width <= WIDEST_FACTORED && width * width <= 2 * rows.len() * rows.row_size)
+    width <= NARROW
+        || (width <= MAX_FACTORED_WIDTH && width * width <= 2 * rows.len() * rows.row_size)
 }
 
 /// The curved rows, their total cost, and their mean.
@@ -109,7 +110,7 @@ fn conjugate_gradients(
         rows.variances.iter().map(|variance| 1.0 / (1.0 + weight * variance)).collect();
     let (mut solution, mut direction) = (vec![0.0; residual.len()], vec![0.0; residual.len()]);
     let (mut previous, mut fall) = (f64::INFINITY, 0.0);
-    for count in 1..=MOST_CONJUGATE_STEPS {
+    for count in 1..=MAX_CONJUGATE_STEPS {
         let mut scaled: Vec<f64> =
             residual.iter().zip(&scales).map(|(r, scale)| r * scale).collect();
         let size = dot(&residual, &scaled);
@@ -125,7 +126,7 @@ fn conjugate_gradients(
         add_scaled(&mut solution, length, &direction);
         add_scaled(&mut residual, -length, &image);
         fall += length * size;
-        if count as f64 * length * size <= LEAST_PROGRESS * fall {
+        if count as f64 * length * size <= MIN_PROGRESS * fall {
             break;
         }
     }

@@ -16,12 +16,12 @@ use super::MarginLoss;
 use super::curvature::Curvature;
 use super::problem::{Plane, Problem};
 
-const MOST_STEPS: u64 = 1000;
+const MAX_STEPS: u64 = 1000;
 /// The steps in a row that may gain nothing but rounding.
-const MOST_IDLE_STEPS: u32 = 5;
+const MAX_IDLE_STEPS: u32 = 5;
 /// A search ends where the slope is this share of its first.
 const FLAT: f64 = 0.01;
-const MOST_PROBES: usize = 50;
+const MAX_PROBES: usize = 50;
 /// The multipliers move once a step gains less than this share of what their moving would.
 const NEARLY_SOLVED: f64 = 0.1;
 const SHARPENING: f64 = 2.5;
@@ -73,9 +73,9 @@ impl Newton {
         let gap = mismatch + dot(&downhill.w, &downhill.w) / 2.0;
         if gap <= allowed && problem.proves(&pulls, objective) {
             return Some(Stop::Converged);
-        } else if self.idle_steps == MOST_IDLE_STEPS {
+        } else if self.idle_steps == MAX_IDLE_STEPS {
             return Some(Stop::Stalled);
-        } else if self.steps == MOST_STEPS {
+        } else if self.steps == MAX_STEPS {
             return Some(Stop::Limit);
         }
 
@@ -127,7 +127,7 @@ impl Newton {
                 break;
             }
             *(if slope < 0.0 { &mut low } else { &mut high }) = length;
-            if probes == MOST_PROBES {
+            if probes == MAX_PROBES {
                 length = low;
                 break;
             }

@@ -15,7 +15,7 @@ use super::newton::Newton;
 use super::problem::{Plane, Problem};
 
 /// The budget of descent, in passes over all the rows.
-const MOST_PASSES: f64 = 50.0;
+const MAX_PASSES: f64 = 50.0;
 const PASSES_BEFORE_FACTORS: f64 = 10.0;
 /// Below this typical pull, even the squared hinge is too near a corner to suit Newton's method.
 const SOFT_MARGIN: f64 = 0.1;
@@ -87,7 +87,7 @@ impl<'a> LinearSvmTraining<'a> {
 
 /// Whether descent has used up its budget, or Newton's method would now be quicker.
 fn is_newtons_turn(problem: &Problem, descent: &Descent, gap: f64) -> bool {
-    let budget = if is_factored(&problem.rows) { PASSES_BEFORE_FACTORS } else { MOST_PASSES };
+    let budget = if is_factored(&problem.rows) { PASSES_BEFORE_FACTORS } else { MAX_PASSES };
     // Either the support vectors are known by now, or nearly all the rows are among them.
     let settled = gap <= 0.01 || (descent.passes > 2.5 && descent.active_share() > 0.9);
     let smooth = || {

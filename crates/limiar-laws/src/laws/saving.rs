@@ -12,7 +12,7 @@ use crate::case::{self, Case};
 use crate::compare::Answers;
 
 /// A damaged width may be anything, and wider queries than this are not built.
-const WIDEST_QUERY: usize = 1 << 16;
+const MAX_QUERY_WIDTH: usize = 1 << 16;
 
 pub(super) fn round_trip(suite: &Suite, case: &Case) -> TestCaseResult {
     let Some(load) = suite.subject.load else { return Ok(()) };
@@ -35,7 +35,7 @@ pub(super) fn damage(suite: &Suite, case: &Case) -> TestCaseResult {
 
     let try_out = |text: &str| {
         let Ok(loaded) = load(text) else { return };
-        let width = loaded.model().width().min(WIDEST_QUERY);
+        let width = loaded.model().width().min(MAX_QUERY_WIDTH);
         let resized = Features::dense(vec![1.0; width], width);
         let queries = [Ok(case.queries.slice(0..3)), resized];
         for rows in queries.into_iter().flatten() {

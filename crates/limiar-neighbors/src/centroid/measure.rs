@@ -17,7 +17,7 @@ const SAFE: Range<f64> = 1e-280..1e280;
 /// A corrected sum that is a smaller share than this of what it started from has lost too many digits.
 const CANCELLED: f64 = 1e-6;
 /// Panels are padded to 32 centroids, which for wider rows wastes too much memory.
-const WIDEST_PACKED: usize = 1 << 14;
+const MAX_PACKED_WIDTH: usize = 1 << 14;
 
 #[derive(Clone, Debug)]
 pub(super) struct Centroids {
@@ -35,7 +35,7 @@ impl Centroids {
         let width = rows.width();
         let slices: Vec<&[f64]> = rows.rows().filter_map(Row::as_dense).collect();
         let panels =
-            metric.filter(|_| width <= WIDEST_PACKED).map(|_| Panels::from_rows(&slices, width));
+            metric.filter(|_| width <= MAX_PACKED_WIDTH).map(|_| Panels::from_rows(&slices, width));
         let from_origin = |row: &&[f64]| row.iter().map(|&c| term(metric, 0.0, c)).sum();
         let largest_first = |row: &&[f64]| {
             let mut columns: Vec<usize> = (0..width).filter(|&at| row[at] != 0.0).collect();

@@ -22,7 +22,7 @@ use super::{Filter, Method, Plain, spread};
 /// Sparse rows with at least one value in this many are searched as if they were dense.
 const DENSE_ENOUGH: usize = 8;
 /// The most values to which thinner rows are filled in, for a method that was asked for by name.
-const MOST_FILLED: usize = 1 << 27;
+const MAX_FILLED: usize = 1 << 27;
 /// With up to this many features a tree always wins.
 const NARROW: usize = 6;
 /// With more features than this a tree seldom skips enough to repay the building of it.
@@ -108,7 +108,7 @@ pub(super) fn build(rows: &Features, metric: Metric, method: Method) -> Option<B
         (Method::Inverted, Metric::Chebyshev) => None,
         (Method::Inverted, _) => Some(Arc::new(Inverted::new(rows, metric))),
         _ if rows.width() > Frame::MAX_WIDTH => None,
-        _ if is_thin(rows) && rows.len() * rows.width() > MOST_FILLED => None,
+        _ if is_thin(rows) && rows.len() * rows.width() > MAX_FILLED => None,
         (Method::Bits, Metric::Hamming) => scan_of(Bits::new(rows), rows),
         (Method::Packed, Metric::Hamming) => scan_of(Symbols { width: rows.width() }, rows),
         (Method::Bits, _) | (_, Metric::Hamming) => None,

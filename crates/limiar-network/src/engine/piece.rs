@@ -14,14 +14,14 @@ use super::sheet::Inputs;
 
 /// The fewest strips in a band for which its partial sums are worth their cost.
 const BAND_STRIPS: usize = 8;
-const MOST_BANDS: usize = 8;
+const MAX_BANDS: usize = 8;
 /// How far ahead rows are asked for, in values.
 const LOOKAHEAD_VALUES: usize = 2048;
 
 /// The strips of each band. Their number is a power of two, as threads share work by halving it.
 pub(super) fn bands(width: usize, split: bool) -> Vec<Range<usize>> {
     let strips = width.div_ceil(PANEL);
-    let count = if split { 1 << (strips / BAND_STRIPS).clamp(1, MOST_BANDS).ilog2() } else { 1 };
+    let count = if split { 1 << (strips / BAND_STRIPS).clamp(1, MAX_BANDS).ilog2() } else { 1 };
     (0..count).map(|band| band * strips / count..(band + 1) * strips / count).collect()
 }
 

@@ -8,7 +8,7 @@ use limiar_linalg::{ScaledCentres, Strides, take_inverse_roots, take_logarithms}
 use super::shape::{Shape, Size};
 
 /// A term this large would cost digits if it were added for a 0 and then taken back.
-const LARGEST_TAKEN_BACK: f64 = 1e6;
+const MAX_TAKEN_BACK: f64 = 1e6;
 
 #[derive(Clone, Debug)]
 pub(super) struct Diagonal {
@@ -93,7 +93,7 @@ impl Origin {
             let gaussians = means.iter().zip(scales.iter().cycle());
             origin.columns.extend(gaussians.map(|(mean, scales)| (mean[at], scales[at])));
             let terms = origin.columns[at * means.len()..].iter().map(|&each| term(0.0, each));
-            if terms.clone().any(|term| term > LARGEST_TAKEN_BACK) {
+            if terms.clone().any(|term| term > MAX_TAKEN_BACK) {
                 origin.far.push(at);
             } else {
                 origin.distances.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);

@@ -6,9 +6,9 @@ use limiar_linalg::add_scaled;
 use super::{Covariance, GaussianStatistics, used_count};
 
 /// A variance below this share of the feature's spread counts as none.
-const LEAST_VARIANCE: f64 = 1e-9;
+const MIN_VARIANCE: f64 = 1e-9;
 /// A feature that is constant within each class takes this share of its variance over all rows.
-const LEAST_SPREAD: f64 = 1e-6;
+const MIN_SPREAD: f64 = 1e-6;
 /// Variances outside this range leave no room for the arithmetic.
 const WORKABLE: std::ops::Range<f64> = 1e-280..1e300;
 
@@ -39,7 +39,7 @@ impl Floor {
                 );
                 return Err(Error::Unsuitable { reason });
             }
-            *spread = spread.max(LEAST_SPREAD * overall);
+            *spread = spread.max(MIN_SPREAD * overall);
         }
         if kind == Covariance::Spherical {
             spread = levelled(&spread, &spread);
@@ -49,7 +49,7 @@ impl Floor {
 
     /// The least variance of each feature.
     pub(crate) fn least(&self) -> Vec<f64> {
-        self.times(LEAST_VARIANCE)
+        self.times(MIN_VARIANCE)
     }
 
     /// What smoothing adds to each variance. When `count` Gaussians share a class's volume, each

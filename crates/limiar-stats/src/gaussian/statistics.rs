@@ -14,7 +14,7 @@ use super::saved::rows_of;
 use super::scatter::{SHARE_ROWS, Scatter, share_rows};
 use super::{Covariance, Shape};
 use crate::Statistics;
-use crate::estimator::{MOST_VALUES, check_alike, check_table};
+use crate::estimator::{MAX_VALUES, check_alike, check_table};
 use crate::groups::{Group, by_shares, class_sizes};
 use crate::parallel::{THREADED_WORK, in_halves, map_parts};
 
@@ -59,7 +59,7 @@ impl GaussianStatistics {
             Covariance::Tied => Scatter::size(counts.sum(), width),
             Covariance::Diagonal | Covariance::Spherical => 0,
         };
-        check::size("the numbers in the covariances", &[size], MOST_VALUES).map(drop)
+        check::size("the numbers in the covariances", &[size], MAX_VALUES).map(drop)
     }
 
     pub(crate) fn of(features: &Features, groups: &[Group], kind: Covariance) -> Self {

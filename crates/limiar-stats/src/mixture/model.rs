@@ -7,7 +7,7 @@ use limiar_linalg::{PANEL, Strides, all_finite, log_sum_exp_columns, triangle};
 use serde::{Deserialize, Serialize};
 
 use super::start::draw;
-use crate::estimator::MOST_VALUES;
+use crate::estimator::MAX_VALUES;
 use crate::gaussian::Block;
 use crate::priors::{are_shares, shares};
 use crate::{ClassDensity, Covariance, Gaussians};
@@ -121,7 +121,7 @@ impl GaussianMixtureModel {
     /// Draws `count` rows. Gives them, and the component that each came from.
     pub fn sample(&self, count: usize, seed: u64) -> Result<(DMatrix<f64>, Vec<usize>)> {
         let width = self.components.width();
-        check::size("the values in the sample", &[count, width], 8 * MOST_VALUES)?;
+        check::size("the values in the sample", &[count, width], 8 * MAX_VALUES)?;
         let mut generator = generator(seed);
         let sources: Vec<usize> = (0..count).map(|_| draw(&self.weights, &mut generator)).collect();
         let mut rows = DMatrix::zeros(count, width);

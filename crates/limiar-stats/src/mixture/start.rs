@@ -17,7 +17,7 @@ const DRAWS: usize = 4;
 const K_MEANS_ROUNDS: usize = 10;
 /// k-means works on a sample of this many rows for each centre, and never on fewer than the least.
 const SAMPLE_PER_CENTRE: usize = 128;
-const LEAST_SAMPLE: usize = 1024;
+const MIN_SAMPLE: usize = 1024;
 
 /// `count` centres, or as many as there are distinct rows.
 pub(super) fn k_means(batch: &Batch, count: usize, seed: u64) -> Result<Vec<Vec<f64>>> {
@@ -25,7 +25,7 @@ pub(super) fn k_means(batch: &Batch, count: usize, seed: u64) -> Result<Vec<Vec<
         return Ok(vec![batch.features().row(0).to_vec()]);
     }
     let mut generator = generator(seed);
-    let size = LEAST_SAMPLE.max(SAMPLE_PER_CENTRE * count);
+    let size = MIN_SAMPLE.max(SAMPLE_PER_CENTRE * count);
     let mut sample =
         if batch.len() > size { sample(batch, size, &mut generator)? } else { batch.clone() };
     let mut centres = spread_out(&sample, count, &mut generator)?;
