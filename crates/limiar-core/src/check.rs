@@ -1,8 +1,8 @@
-//! Checks on settings, sizes and loaded models, each with its error.
+//! Checks on settings, sizes, results and loaded models, each with its error.
 
 use std::fmt::Debug;
 
-use crate::{Error, Result};
+use crate::{Error, Features, Result};
 
 /// The setting `name` must be `expected`, which `holds` says that it is.
 pub fn parameter(name: &'static str, value: impl Debug, holds: bool, expected: &str) -> Result<()> {
@@ -27,6 +27,11 @@ pub fn non_negative(name: &'static str, value: f64) -> Result<()> {
     parameter(name, value, value.is_finite() && value >= 0.0, "a finite number, at least 0")
 }
 
+/// A setting must be above 0 and at most 1.
+pub fn fraction(name: &'static str, value: f64) -> Result<()> {
+    parameter(name, value, 0.0 < value && value <= 1.0, "above 0 and at most 1")
+}
+
 /// A setting must be at least 1.
 pub fn at_least_one(name: &'static str, value: usize) -> Result<()> {
     parameter(name, value, value >= 1, "at least 1")
@@ -40,6 +45,27 @@ pub fn count(what: &'static str, expected: usize, found: usize) -> Result<()> {
 /// Rows must have the width that a model takes.
 pub fn width(expected: usize, found: usize) -> Result<()> {
     if expected == found { Ok(()) } else { Err(Error::Width { expected, found }) }
+}
+
+/// Queries must have the [`width`] that a model takes, unless there are none.
+pub fn queries(expected: usize, rows: &Features) -> Result<()> {
+    if rows.is_empty() { Ok(()) } else { width(expected, rows.width()) }
+}
+
+/// Results, of which each row has `per_row`, must be finite; the first row that has another
+/// overflowed.
+pub fn no_overflow(results: &[f64], per_row: usize) -> Result<()> {
+    if limiar_linalg::all_finite(results) {
+        return Ok(());
+    }
+    let first = results.iter().take_while(|result| result.is_finite()).count();
+    Err(Error::Overflow { row: first / per_row })
+}
+
+/// The error for a sum over `rows` that overflowed. It blames the row with the largest value.
+pub fn overflow_among(features: &Features, rows: impl IntoIterator<Item = usize>) -> Error {
+    let size = |&row: &usize| features.row(row).largest_magnitude().to_bits();
+    Error::Overflow { row: rows.into_iter().max_by_key(size).unwrap_or(0) }
 }
 
 /// The product of `factors` must not pass `limit`. Call it before allocating; it gives the product.

@@ -70,6 +70,9 @@ impl<'a, L: Ord + Clone> Dataset<'a, L> {
     }
 
     /// The given rows, in that order, with the same table of classes.
+    ///
+    /// # Panics
+    /// If one of them does not exist.
     pub fn select(&self, rows: &[usize]) -> Dataset<'a, L> {
         Dataset { batch: self.batch.select(rows), classes: self.classes.clone() }
     }

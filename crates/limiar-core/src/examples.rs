@@ -80,6 +80,9 @@ impl<'a> Batch<'a> {
     }
 
     /// A copy of the given rows, in that order.
+    ///
+    /// # Panics
+    /// If one of them does not exist.
     pub fn select(&self, rows: &[usize]) -> Batch<'a> {
         Batch {
             labels: rows.iter().map(|&row| self.labels[row]).collect(),
@@ -109,7 +112,7 @@ impl<'a> Batch<'a> {
     pub fn present_classes(self) -> Result<(Examples<'a>, Vec<usize>)> {
         let totals = self.class_totals();
         let present: Vec<usize> = (0..totals.len()).filter(|&class| totals[class] > 0.0).collect();
-        let rows: Vec<usize> = (0..self.len()).filter(|&row| self.weight(row) > 0.0).collect();
+        let rows = self.present_rows();
         let kept = if rows.len() == self.len() { self } else { self.select(&rows) };
         let renumber = |class| present.partition_point(|&other| other < class);
         Ok((Examples::new(kept.relabelled(present.len(), renumber)?)?, present))
@@ -161,6 +164,11 @@ impl<'a> Batch<'a> {
         let mut totals = vec![0.0; self.class_count];
         self.labels.iter().enumerate().for_each(|(row, &class)| totals[class] += self.weight(row));
         totals
+    }
+
+    /// The rows that have weight, in order.
+    pub fn present_rows(&self) -> Vec<usize> {
+        (0..self.len()).filter(|&row| self.weight(row) > 0.0).collect()
     }
 
     /// For each class, its rows that have weight, in order.

@@ -18,6 +18,11 @@ pub fn pair_count(class_count: usize) -> usize {
     class_count * class_count.saturating_sub(1) / 2
 }
 
+/// The number of classes that make `pair_count` [`pairs`].
+pub fn paired_classes(pair_count: usize) -> usize {
+    (2 * pair_count).isqrt() + 1
+}
+
 /// Refuses more than [`MAX_PAIRED_CLASSES`].
 pub fn check_pairable(class_count: usize) -> Result<()> {
     check::size("the classes to set one against one", &[class_count], MAX_PAIRED_CLASSES).map(drop)
@@ -154,7 +159,7 @@ impl<M: Model> Model for OneVsOneModel<M> {
     }
 
     fn class_count(&self) -> usize {
-        (2 * self.models().len()).isqrt() + 1
+        paired_classes(self.models().len())
     }
 
     fn write_scores(&self, rows: &Features, scores: &mut [f64]) -> Result<()> {

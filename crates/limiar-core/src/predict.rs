@@ -87,9 +87,7 @@ fn in_blocks<M: Model + ?Sized, T: Clone + Default + Send>(
     per_row: usize,
     write: impl Fn(&Features, &mut [T]) -> Result<()> + Sync,
 ) -> Result<Vec<T>> {
-    if !rows.is_empty() {
-        check::width(model.width(), rows.width())?;
-    }
+    check::queries(model.width(), rows)?;
     map_blocks(rows, per_row, model.work_per_row(), write)
 }
 

@@ -95,8 +95,7 @@ impl LinearSvm {
 
     fn centre<'a>(&self, examples: &'a Examples) -> Result<Arc<Centred<'a>>> {
         check::positive("c", self.c)?;
-        let sensible = 0.0 < self.tolerance && self.tolerance <= 1.0;
-        check::parameter("tolerance", self.tolerance, sensible, "above 0 and at most 1")?;
+        check::fraction("tolerance", self.tolerance)?;
         let shape = [positive_classes(examples).len(), examples.width()];
         check::size("the weights of all the classes", &shape, LinearModel::MAX_WEIGHTS)?;
         Ok(Arc::new(Centred::new(examples, self.c)?))
@@ -121,7 +120,7 @@ impl Learner for LinearSvm {
         let (classes, done) = (positive_classes(examples), AtomicUsize::new(0));
         let solve = |class| {
             let mut training = self.against_the_rest(class, &rows);
-            while training.step().is_none() {
+            while training.step()?.is_none() {
                 examples.notify("classes", done.load(Ordering::Relaxed), classes.len())?;
             }
             examples.notify("classes", done.fetch_add(1, Ordering::Relaxed) + 1, classes.len())?;

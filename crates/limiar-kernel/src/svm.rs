@@ -93,13 +93,7 @@ impl<K: KernelFunction + Clone> Svm<K> {
 
     fn check(&self) -> Result<()> {
         check::positive("c", self.c)?;
-        let tolerance = self.tolerance;
-        check::parameter(
-            "tolerance",
-            tolerance,
-            0.0 < tolerance && tolerance <= 1.0,
-            "above 0 and at most 1",
-        )?;
+        check::fraction("tolerance", self.tolerance)?;
         check::non_negative("cache", self.cache)
     }
 

@@ -3,12 +3,11 @@
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
+use crate::real::MAX_F64_LANES;
 use crate::{Real, lanes, level};
 
 /// Rows that are summed in registers before the totals are touched.
 const RUN: usize = 8;
-/// The most `f64` lanes that a vector has.
-const MAX_LANES: usize = 8;
 
 /// Some of a matrix's rows `x`, with their weights `w`, and a centre `c` as wide as they are.
 #[derive(Clone, Copy, Debug)]
@@ -56,9 +55,9 @@ impl<T: Real> Deviations<'_, T> {
     }
 
     pub(crate) fn padded_centre(&self) -> Vec<f64> {
-        let mut centre = Vec::with_capacity(self.centre.len() + MAX_LANES);
+        let mut centre = Vec::with_capacity(self.centre.len() + MAX_F64_LANES);
         centre.extend(self.centre);
-        centre.resize(centre.len().next_multiple_of(MAX_LANES), 0.0);
+        centre.resize(centre.len().next_multiple_of(MAX_F64_LANES), 0.0);
         centre
     }
 }
@@ -68,7 +67,7 @@ impl<T: Real> Deviations<'_, T> {
 #[inline(always)]
 pub(crate) fn load_over<S: Simd, T: Real>(simd: S, values: &[T], start: usize) -> S::f64s {
     #[cold]
-    fn last<T: Real>(values: &[T]) -> [f64; MAX_LANES] {
+    fn last<T: Real>(values: &[T]) -> [f64; MAX_F64_LANES] {
         std::array::from_fn(|lane| values.get(lane).map_or(0.0, |x| x.to_f64()))
     }
     match values.get(start..start.wrapping_add(lanes::<f64, S>())) {

@@ -6,10 +6,8 @@
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
+use crate::real::MAX_F64_LANES;
 use crate::{Combine, Real, lanes, level};
-
-/// The most lanes that a vector of `f64` has.
-const MAX_LANES: usize = 8;
 
 /// `Σ zᵢ²`
 #[derive(Clone, Copy, Debug)]
@@ -46,14 +44,14 @@ fn combine_with<S: Simd, T: Real, C: Combine>(
     let zero = S::f64s::splat(simd, 0.0);
     let whole = x.len() / width * width;
     for (chosen, out) in chosen.chunks(width).zip(out.chunks_mut(width)) {
-        let mut group = [&rows[..0]; MAX_LANES];
+        let mut group = [&rows[..0]; MAX_F64_LANES];
         for (lane, row) in group[..width].iter_mut().enumerate() {
             *row = &rows[chosen[lane.min(chosen.len() - 1)] as usize * x.len()..][..x.len()];
         }
         let mut totals = zero;
         for start in (0..whole).step_by(width) {
             let x = S::f64s::from_slice(simd, &x[start..start + width]);
-            let mut terms = [zero; MAX_LANES];
+            let mut terms = [zero; MAX_F64_LANES];
             for lane in 0..width {
                 let z = &group[lane][start..start + width];
                 terms[lane] = C::step(zero, x, S::f64s::from_fn(simd, |k| z[k].to_f64()));

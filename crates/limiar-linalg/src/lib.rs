@@ -51,7 +51,7 @@ pub use logarithm::{log_sum_exp_columns, softmax_rows, take_logarithms};
 pub use outer::triangle;
 pub use panels::{PANEL, Panels};
 pub use prefetch::prefetch;
-pub use real::{Real, Vector, lanes};
+pub use real::{Real, Vector, lanes, splat};
 pub use scaled::{ScaledCentres, Strides};
 pub use slices::{
     add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, subtract,

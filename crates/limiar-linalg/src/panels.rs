@@ -34,6 +34,11 @@ impl<T: Real> Panels<T> {
         panels
     }
 
+    /// Packs the rows of `depth` features that lie one after another in `values`.
+    pub fn from_values(values: &[T], depth: usize) -> Self {
+        Self::from_rows(&Vec::from_iter(values.chunks_exact(depth)), depth)
+    }
+
     /// Replaces the samples with `rows`, in the same memory if they fit.
     pub fn repack(&mut self, rows: &[&[T]]) {
         if rows.len().next_multiple_of(PANEL) * self.depth > self.values.len() {

@@ -11,6 +11,15 @@ pub const fn lanes<T: Real, S: Simd>() -> usize {
     <Vector<T, S> as SimdBase<S>>::LEN
 }
 
+/// The most lanes that a vector of `f64` has.
+pub(crate) const MAX_F64_LANES: usize = 8;
+
+/// A [`Vector`] with the nearest `T` to `value` in every lane.
+#[inline(always)]
+pub fn splat<T: Real, S: Simd>(simd: S, value: f64) -> Vector<T, S> {
+    Vector::<T, S>::splat(simd, T::from_f64(value))
+}
+
 /// `f32` or `f64`.
 pub trait Real: SimdFloatElement + Pod + Send + Sync {
     /// 0.

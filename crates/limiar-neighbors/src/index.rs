@@ -88,9 +88,7 @@ impl<M: Distance> Index<M> {
         let queries = queries.into_features()?;
         check_k(k, self.rows.len())?;
         check::size("the number of neighbours to return", &[queries.len(), k], MAX_RESULTS)?;
-        if !queries.is_empty() {
-            check::width(self.rows.width(), queries.width())?;
-        }
+        check::queries(self.rows.width(), &queries)?;
         let found = predict::map_blocks(&queries, k, self.work_per_query(), |queries, out| {
             self.visit_nearest(queries, k, &mut |at, found| {
                 out[at * k..][..k].copy_from_slice(found.neighbors()?);

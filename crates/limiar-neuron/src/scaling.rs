@@ -26,9 +26,11 @@ pub struct Scaling {
     factors: Vec<f64>,
 }
 
+// The hidden methods are for `limiar-network`, and not for users.
 impl Scaling {
     /// Divides a centred column by its deviation, and any other by the root mean square of its
     /// values that are not 0, which leaves a rare indicator at 1.
+    #[doc(hidden)]
     pub fn fit(features: &Features, weights: Option<&[f64]>) -> Result<Self> {
         let Moments { weight, mean: mut centre, scatter } = Moments::of(features, weights);
         let non_zeros = weight_of_non_zeros(features, weights);
@@ -43,9 +45,8 @@ impl Scaling {
                 if squares == 0.0 { 0.0 } else { (squares / non_zeros[column]).sqrt() }
             };
             if !size.is_finite() {
-                let size = |row: &usize| features.row(*row).get(column).abs();
-                let row = (0..features.len()).max_by(|a, b| size(a).total_cmp(&size(b)));
-                return Err(Error::Overflow { row: row.unwrap_or(0) });
+                let present = |&row: &usize| weights.is_none_or(|weights| weights[row] > 0.0);
+                return Err(check::overflow_among(features, (0..features.len()).filter(present)));
             }
             if size.is_normal() {
                 *factor = size.recip();
@@ -70,6 +71,7 @@ impl Scaling {
     }
 
     /// Checks a loaded scaling against its model's width.
+    #[doc(hidden)]
     pub fn check(&self, width: usize) -> Result<()> {
         let fits = self.centre.len() == width && self.factors.len() == width;
         let invertible = self.factors.iter().all(|factor| factor.is_normal());
@@ -79,6 +81,7 @@ impl Scaling {
     /// Scales `row`, which holds the columns from `first` on. The arithmetic is in `f64`, so an
     /// offset costs `T` no digits.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn write<T: Real>(&self, row: Row, first: usize, out: &mut [T]) {
         if let Some(values) = row.as_dense::<f32>() {
             self.write_dense(values, first, out);
@@ -98,12 +101,14 @@ impl Scaling {
     }
 
     /// The columns whose centre is not 0.
+    #[doc(hidden)]
     pub fn centred_columns(&self) -> Vec<usize> {
         (0..self.centre.len()).filter(|&column| self.centre[column] != 0.0).collect()
     }
 
     /// The `(column, value)` pairs of a scaled row, in order, given the
     /// [`centred_columns`](Self::centred_columns). Those that it leaves out are 0.
+    #[doc(hidden)]
     pub fn entries<'a>(
         &'a self,
         row: Row<'a>,

@@ -184,7 +184,7 @@ impl GaussianMixture {
 
     fn problem<'a>(&self, batch: Batch<'a>) -> Result<Problem<'a>> {
         let batch = batch.relabelled(1, |_| 0)?;
-        let rows = batch.rows_by_class().swap_remove(0);
+        let rows = batch.present_rows();
         if rows.is_empty() {
             return Err(Error::NoRows);
         }

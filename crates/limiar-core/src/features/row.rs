@@ -194,6 +194,11 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// `max |xᵢ|`
+    pub fn largest_magnitude(self) -> f64 {
+        self.non_zeros().fold(0.0, |most, (_, x)| x.abs().max(most))
+    }
+
     /// `‖x‖²`, in `f64`.
     #[inline]
     pub fn squared_norm(self) -> f64 {

@@ -38,12 +38,6 @@ impl SparseRows {
         self.push_below(Self::MAX_WIDTH, entries)
     }
 
-    /// Sets the width, for rows that were pushed before it was known.
-    pub fn with_width(self, width: usize) -> Result<Self> {
-        check_width(width)?;
-        Ok(Self { width, ..self })
-    }
-
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.starts.len() - 1
@@ -64,7 +58,7 @@ impl SparseRows {
         width: usize,
         entries: impl IntoIterator<Item = (usize, f64)>,
     ) -> Result<()> {
-        check_width(self.width)?;
+        check::size("the width of sparse rows", &[self.width], Self::MAX_WIDTH)?;
         let row = self.len();
         let mut least_column = 0;
         let outcome = entries.into_iter().try_for_each(|(column, value)| {
@@ -122,8 +116,4 @@ impl SparseRows {
         }
         selected
     }
-}
-
-fn check_width(width: usize) -> Result<()> {
-    check::size("the width of sparse rows", &[width], SparseRows::MAX_WIDTH).map(drop)
 }

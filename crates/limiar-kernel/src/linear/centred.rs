@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use limiar_core::{Error, Examples, Features, Moments, Result, check};
+use limiar_core::{Examples, Features, Moments, Result, check};
 use limiar_linalg::{Aligned, Real, add_scaled, dot};
 use rayon::prelude::*;
 
@@ -46,8 +46,7 @@ pub(super) struct Centred<'a> {
 impl<'a> Centred<'a> {
     pub(super) fn new(examples: &'a Examples, c: f64) -> Result<Self> {
         let features = examples.features();
-        let present: Vec<usize> =
-            (0..examples.len()).filter(|&row| examples.weight(row) > 0.0).collect();
+        let present = examples.present_rows();
         let len = check::size("the number of rows", &[present.len()], u32::MAX as usize)?;
         let moments = Moments::of_rows(features, examples.weights(), &present);
         let mut variances = moments.variance();
@@ -229,8 +228,5 @@ fn check_range(features: &Features, present: &[usize], c: f64, moments: &Moments
     if moments.variance().iter().sum::<f64>() * f64::max(1.0, c * moments.weight) < MAX_GRADIENT {
         return Ok(());
     }
-    let size =
-        |row: usize| features.row(row).non_zeros().fold(0.0, |most, (_, x)| x.abs().max(most));
-    let largest = present.iter().copied().max_by(|&a, &b| size(a).total_cmp(&size(b)));
-    Err(Error::Overflow { row: largest.unwrap_or(0) })
+    Err(check::overflow_among(features, present.iter().copied()))
 }

@@ -46,10 +46,10 @@ impl<'a> LinearSvmTraining<'a> {
         Self { problem, solver, steps: 0, stop: None }
     }
 
-    /// Runs one epoch or one Newton step. Once training has ended, it gives the reason.
-    pub fn step(&mut self) -> Option<Stop> {
+    /// Runs one epoch or one Newton step. Gives the reason once training has stopped.
+    pub fn step(&mut self) -> Result<Option<Stop>> {
         if self.stop.is_some() {
-            return self.stop;
+            return Ok(self.stop);
         }
         let problem = &self.problem;
         self.steps += 1;
@@ -68,7 +68,7 @@ impl<'a> LinearSvmTraining<'a> {
                 }
             }
         }
-        self.stop
+        Ok(self.stop)
     }
 
     /// The model as it stands.

@@ -50,8 +50,7 @@ impl<'a, K: KernelFunction + Clone> Job<'a, K> {
         tolerance: f64,
         cache_bytes: usize,
     ) -> Result<Self> {
-        let used: Vec<usize> =
-            (0..examples.len()).filter(|&row| examples.weight(row) > 0.0).collect();
+        let used = examples.present_rows();
         let bounds = used.iter().map(|&row| largest_c * examples.weight(row));
         let in_range = bounds.clone().all(f64::is_normal);
         check::parameter(

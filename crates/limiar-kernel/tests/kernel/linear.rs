@@ -121,7 +121,7 @@ proptest! {
     fn a_step_on_narrow_rows_never_raises_the_squared_hinge(data in strategies::inseparable(4..60, 1..6)) {
         let examples = data.examples()?;
         let (mut training, mut before) = (LinearSvm::new().start(&examples)?, f64::INFINITY);
-        while training.step().is_none() {
+        while training.step().unwrap().is_none() {
             let now = objective(&training.model()?, &data, 1.0, MarginLoss::SquaredHinge);
             prop_assert!(now <= before * (1.0 + 1e-12));
             before = now;

@@ -1,6 +1,7 @@
 //! The centre of one class: the point that its metric finds nearest to all the rows together.
 
-use limiar_core::{Error, Examples, Metric, Moments, Result};
+use limiar_core::{Examples, Metric, Moments, Result, check};
+use limiar_linalg::all_finite;
 use rayon::prelude::*;
 
 use crate::length::inverse_length;
@@ -18,11 +19,10 @@ pub(super) fn of(examples: &Examples, rows: &[usize], metric: Option<Metric>) ->
         Some(Metric::Cosine) => mean_direction(examples, rows),
         _ => Moments::of_rows(examples.features(), examples.weights(), rows).mean,
     };
-    let Some(column) = centre.iter().position(|value| !value.is_finite()) else {
+    if all_finite(&centre) {
         return Ok(centre);
-    };
-    let size = |&&row: &&usize| examples.features().row(row).get(column).abs().to_bits();
-    Err(Error::Overflow { row: rows.iter().max_by_key(size).copied().unwrap_or(0) })
+    }
+    Err(check::overflow_among(examples.features(), rows.iter().copied()))
 }
 
 fn mean_direction(examples: &Examples, rows: &[usize]) -> Vec<f64> {
@@ -34,7 +34,7 @@ fn mean_direction(examples: &Examples, rows: &[usize]) -> Vec<f64> {
         if let Some(inverse_length) = inverse_length(row, &[]) {
             row.add_to(share * inverse_length, &mut mean);
         } else {
-            let largest = row.non_zeros().fold(0.0, |most, (_, x)| x.abs().max(most));
+            let largest = row.largest_magnitude();
             let scaled = row.non_zeros().map(|(column, x)| (column, x / largest));
             let length = scaled.clone().map(|(_, x)| x * x).sum::<f64>().sqrt();
             scaled.for_each(|(column, x)| mean[column] += share * x / length);

@@ -5,15 +5,14 @@
 //! give accurately is left as NaN, and then measured by the metric itself.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::{Distance, Features, IntoFeatures, Metric, Result, Row};
 use limiar_linalg::{AbsoluteDifference, Dot, LargestDifference, Mismatches, SquaredDifference};
 use limiar_linalg::{Panels, TILE_ROWS};
 
-/// Sums that neither overflow nor underflow has touched.
-const SAFE: Range<f64> = 1e-280..1e280;
+use crate::length::SAFE_SQUARES;
+
 /// A corrected sum that is a smaller share than this of what it started from has lost too many digits.
 const CANCELLED: f64 = 1e-6;
 /// Panels are padded to 32 centroids, which for wider rows wastes too much memory.
@@ -120,7 +119,8 @@ impl Centroids {
 
     /// Turns one row's sums into distances.
     fn finish(&self, metric: Metric, row: Row, surplus: &[f64], sums: &mut [f64]) {
-        let root = |squares: f64| if SAFE.contains(&squares) { squares.sqrt() } else { f64::NAN };
+        let root =
+            |squares: f64| if SAFE_SQUARES.contains(&squares) { squares.sqrt() } else { f64::NAN };
         if metric == Metric::Euclidean {
             sums.iter_mut().for_each(|sum| *sum = root(*sum));
         } else if metric == Metric::Cosine {

@@ -64,7 +64,7 @@ impl Measure {
 
 impl Inverted {
     pub(super) fn new(rows: &Features, metric: Metric) -> Self {
-        let largest = |row| rows.row(row).non_zeros().fold(0.0, |most, (_, x)| x.abs().max(most));
+        let largest = |row| rows.row(row).largest_magnitude();
         let mut sample: Vec<f64> = spread(rows.len(), 32).map(largest).collect();
         sample.sort_by(f64::total_cmp);
         let scale = scale_for(sample[sample.len() / 2..].iter().copied(), metric);

@@ -40,7 +40,7 @@ impl Code for Floats {
                 *error = f32::INFINITY;
             }
         }
-        Some(pack(&points, rows.width()))
+        Some(Panels::from_values(&points, rows.width()))
     }
 
     fn query(&self, queries: &Features, query: usize) -> Option<(Vec<f32>, Tolerance)> {
@@ -82,7 +82,7 @@ impl Code for Symbols {
     }
 
     fn block(&self, rows: &Features, _: &mut [f32]) -> Option<Panels<f64>> {
-        Some(pack(&rows.to_dense(), self.width))
+        Some(Panels::from_values(&rows.to_dense(), self.width))
     }
 
     fn query(&self, queries: &Features, query: usize) -> Option<(Vec<f64>, Tolerance)> {
@@ -94,10 +94,6 @@ impl Code for Symbols {
         combine::<_, Mismatches>(block, queries, &mut counts);
         keys.iter_mut().zip(counts).for_each(|(key, count)| *key = count as f32);
     }
-}
-
-fn pack<T: Real>(values: &[T], width: usize) -> Panels<T> {
-    Panels::from_rows(&values.chunks(width).collect::<Vec<_>>(), width)
 }
 
 fn combine<T: Real, C: Combine>(block: &Panels<T>, queries: &[Vec<T>], out: &mut [T]) {

@@ -8,11 +8,11 @@
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use limiar_core::store;
-use limiar_linalg::{PANEL, Real, Vector, lanes, level};
+use limiar_linalg::{PANEL, Real, Vector, lanes, level, splat};
 use serde::{Deserialize, Serialize};
 
 use super::Descent;
-use super::units::{flush, splat};
+use super::units::flush;
 use crate::layer::Shape;
 
 const BETA: f64 = 0.999;

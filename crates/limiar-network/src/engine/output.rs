@@ -2,10 +2,10 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use limiar_linalg::{Block, PANEL, Real, Vector, exp, lanes, level};
+use limiar_linalg::{Block, PANEL, Real, Vector, exp, lanes, level, splat};
 
 use super::dense::span;
-use super::units::{activate, flush, splat};
+use super::units::{activate, flush};
 use crate::layer::Shape;
 use crate::{Loss, Targets};
 

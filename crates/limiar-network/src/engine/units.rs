@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use limiar_linalg::{PANEL, Real, Vector, exp, lanes, level, tanh};
+use limiar_linalg::{PANEL, Real, Vector, exp, lanes, level, splat, tanh};
 use limiar_neuron::Activation;
 
 use crate::layer::Shape;
@@ -58,11 +58,6 @@ fn slopes_with<S: Simd, T: Real>(simd: S, shape: Shape, outputs: &[T], errors: &
         flush::<T, S>(simd, Vector::<T, S>::from_slice(simd, errors) * slope * gain)
             .store_slice(errors);
     }
-}
-
-#[inline(always)]
-pub(super) fn splat<T: Real, S: Simd>(simd: S, value: f64) -> Vector<T, S> {
-    Vector::<T, S>::splat(simd, T::from_f64(value))
 }
 
 /// Makes 0 of values so small that their products would be subnormal, which is slow.

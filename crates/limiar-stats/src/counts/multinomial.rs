@@ -78,10 +78,7 @@ impl Estimator for MultinomialNb {
                 [sums, vec![f64::from(negative)]]
             };
             if negatives.iter().any(|&weight| weight > 0.0) {
-                refuse_negatives(
-                    features,
-                    (0..batch.len()).filter(|&row| batch.weight(row) > 0.0),
-                )?;
+                refuse_negatives(features, batch.present_rows().into_iter())?;
             }
             Ok(sums)
         })

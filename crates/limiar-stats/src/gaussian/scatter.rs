@@ -167,8 +167,7 @@ fn squared_norm(lower: &[f64], scales: &[f64]) -> f64 {
 
 /// Packs the `rows` that lie one after another, with each feature multiplied by its scale.
 pub(super) fn pack_scaled(rows: &[f64], scales: &[f64]) -> Panels<f64> {
-    let mut packed =
-        Panels::from_rows(&Vec::from_iter(rows.chunks_exact(scales.len())), scales.len());
+    let mut packed = Panels::from_values(rows, scales.len());
     for index in 0..packed.panel_count() {
         for (feature, scale) in packed.panel_mut(index).iter_mut().zip(scales) {
             feature.iter_mut().for_each(|z| *z *= scale);

@@ -3,7 +3,7 @@
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::random::generator;
 use limiar_core::{Error, Features, IntoFeatures, Report, Result, check, predict, store};
-use limiar_linalg::{PANEL, Strides, all_finite, log_sum_exp_columns, triangle};
+use limiar_linalg::{PANEL, Strides, log_sum_exp_columns, triangle};
 use serde::{Deserialize, Serialize};
 
 use super::start::draw;
@@ -147,10 +147,7 @@ impl GaussianMixtureModel {
         }
         self.sum_components(&mut terms, &mut totals);
         totals.truncate(rows.len());
-        if !all_finite(&totals) {
-            let row = totals.iter().position(|total| !total.is_finite()).unwrap_or(0);
-            return Err(Error::Overflow { row });
-        }
+        check::no_overflow(&totals, 1)?;
         Ok((terms, totals))
     }
 
@@ -169,9 +166,7 @@ impl GaussianMixtureModel {
         per_row: usize,
         write: fn(&[f64], f64, &mut [T]),
     ) -> Result<Vec<T>> {
-        if !rows.is_empty() {
-            check::width(self.components.width(), rows.width())?;
-        }
+        check::queries(self.components.width(), rows)?;
         predict::map_blocks(rows, per_row, self.components.work_per_row(), |block, out| {
             let (terms, totals) = self.weigh_rows(block)?;
             let mut shares = vec![0.0; self.weights.len()];
