@@ -4,6 +4,7 @@ mod kernels;
 mod libsvm;
 mod linear;
 mod perceptron;
+mod reductions;
 mod svm_laws;
 mod svm_pitfalls;
 
