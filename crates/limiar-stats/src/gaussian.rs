@@ -88,7 +88,7 @@ enum Form {
 impl Gaussians {
     pub(crate) fn assemble(means: Vec<Vec<f64>>, shapes: Vec<Shape>, floor: Vec<f64>) -> Self {
         let (form, sizes) = if shapes.iter().all(Shape::is_diagonal) {
-            let (diagonal, sizes) = Diagonal::new(&means, &shapes, &floor);
+            let (diagonal, sizes) = Diagonal::new(&shapes, &floor);
             (Form::Diagonal(diagonal), sizes)
         } else {
             let work = shapes.iter().map(Shape::size).sum::<usize>().saturating_mul(floor.len());
@@ -268,8 +268,7 @@ impl<'a> Block<'a> {
     fn panels(&mut self) -> &mut [Panels<f64>; 2] {
         self.panels.get_or_insert_with(|| {
             let (values, width) = (self.rows.to_dense::<f64>(), self.rows.width());
-            let rows: Vec<&[f64]> = values.chunks_exact(width).collect();
-            [Panels::from_rows(&rows, width), Panels::zeros(PANEL, width)]
+            [Panels::from_values(&values, width), Panels::zeros(PANEL, width)]
         })
     }
 }

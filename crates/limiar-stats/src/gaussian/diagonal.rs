@@ -14,7 +14,8 @@ const MAX_TAKEN_BACK: f64 = 1e6;
 pub(super) struct Diagonal {
     /// `1/σ` for each Gaussian; 0 where a feature is ignored.
     scales: Vec<Vec<f64>>,
-    packed: ScaledCentres,
+    /// For dense rows only. It is padded, and on wide sparse rows would dwarf the model.
+    packed: OnceLock<ScaledCentres>,
     origin: OnceLock<Origin>,
 }
 
@@ -30,7 +31,7 @@ struct Origin {
 }
 
 impl Diagonal {
-    pub(super) fn new(means: &[Vec<f64>], shapes: &[Shape], floor: &[f64]) -> (Self, Vec<Size>) {
+    pub(super) fn new(shapes: &[Shape], floor: &[f64]) -> (Self, Vec<Size>) {
         let ignored: Vec<usize> = (0..floor.len()).filter(|&column| floor[column] == 0.0).collect();
         let prepare = |shape: &Shape| {
             let pairs = shape.diagonal.iter().zip(floor);
@@ -46,10 +47,15 @@ impl Diagonal {
             (scales, Size { log_determinant: logarithms.iter().sum(), floored })
         };
         let (scales, sizes): (Vec<_>, Vec<_>) = shapes.iter().map(prepare).unzip();
-        let centres = means.iter().zip(scales.iter().cycle());
-        let centres: Vec<_> = centres.map(|(mean, scales)| (&mean[..], &scales[..])).collect();
-        let packed = ScaledCentres::new(&centres, floor.len());
-        (Self { scales, packed, origin: OnceLock::new() }, sizes)
+        (Self { scales, packed: OnceLock::new(), origin: OnceLock::new() }, sizes)
+    }
+
+    fn packed(&self, means: &[Vec<f64>]) -> &ScaledCentres {
+        self.packed.get_or_init(|| {
+            let centres = means.iter().zip(self.scales.iter().cycle());
+            let centres: Vec<_> = centres.map(|(mean, scales)| (&mean[..], &scales[..])).collect();
+            ScaledCentres::new(&centres, means[0].len())
+        })
     }
 
     pub(super) fn write_distances(
@@ -60,9 +66,9 @@ impl Diagonal {
         strides: Strides,
     ) {
         if let Some(values) = rows.as_dense::<f32>() {
-            return self.packed.write_distances(values, out, strides);
+            return self.packed(means).write_distances(values, out, strides);
         } else if let Some(values) = rows.as_dense::<f64>() {
-            return self.packed.write_distances(values, out, strides);
+            return self.packed(means).write_distances(values, out, strides);
         }
         let origin = self.origin.get_or_init(|| Origin::new(means, &self.scales));
         let column = |at: usize| &origin.columns[at * means.len()..][..means.len()];
