@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use limiar_linalg::{AbsoluteDifference, Dot, LargestDifference, Real, SquaredDifference};
-use limiar_linalg::{Mismatches, SecondSquared, combine_in_order};
+use limiar_linalg::{Mismatches, SecondSquared, all_finite, combine_in_order};
 use serde::{Deserialize, Serialize};
 
 use crate::{Features, Row};
@@ -92,9 +92,10 @@ impl Metric {
     pub const ALL: [Self; 5] =
         [Self::Euclidean, Self::Manhattan, Self::Chebyshev, Self::Cosine, Self::Hamming];
 
-    /// The distance between two slices. The shorter one is taken to go on with zeros.
+    /// The distance between two slices. The shorter one is taken to go on with zeros. It is NaN
+    /// if any value is not finite.
     pub fn between(self, x: &[f64], z: &[f64]) -> f64 {
-        self.distance(x.into(), z.into())
+        if all_finite(x) && all_finite(z) { self.distance(x.into(), z.into()) } else { f64::NAN }
     }
 
     /// Writes the distance from `x` to each `chosen` one of `rows`, which are as wide as `x`.

@@ -4,7 +4,7 @@
 //!
 //! over one shared set of support vectors. The sign of `f` is that pair's vote.
 
-use limiar_core::multiclass::{check_pairable, pair_count, pairs, vote};
+use limiar_core::multiclass::{check_pairable, pair_count, paired_classes, pairs, vote};
 use limiar_core::{Error, Features, Model, Pairwise, Report, Result, check, store};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -169,7 +169,7 @@ impl<K: KernelFunction> KernelModel<K> {
 
 impl<K> Parts<K> {
     fn class_count(&self) -> usize {
-        (2 * self.machines.len()).isqrt() + 1
+        paired_classes(self.machines.len())
     }
 }
 
@@ -178,6 +178,9 @@ impl<K: KernelFunction> TryFrom<Parts<K>> for KernelModel<K> {
 
     fn try_from(parts: Parts<K>) -> Result<Self> {
         let Parts { kernel, machines, support_classes: classes, support_vectors, .. } = &parts;
+        if support_vectors.width() == 0 {
+            return Err(Error::NoFeatures);
+        }
         check_pairable(parts.class_count())?;
         check::count(
             "machines, one per pair",

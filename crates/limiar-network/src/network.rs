@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::{Error, Features, IntoFeatures, Result, check, predict};
-use limiar_linalg::{PANEL, all_finite, softmax_rows};
+use limiar_linalg::{PANEL, softmax_rows};
 use limiar_neuron::{Activation, Scaling};
 use serde::{Deserialize, Serialize};
 
@@ -90,9 +90,7 @@ impl Network {
     /// The outputs: a row per sample, a column per output unit.
     pub fn outputs<'a>(&self, rows: impl IntoFeatures<'a>) -> Result<DMatrix<f64>> {
         let (rows, units) = (rows.into_features()?, self.last().units);
-        if !rows.is_empty() {
-            check::width(self.width(), rows.width())?;
-        }
+        check::queries(self.width(), &rows)?;
         let write = |rows: &Features, outputs: &mut [f64]| self.write_outputs(rows, outputs);
         let outputs = predict::map_blocks(&rows, units, self.weight_count(), write)?;
         Ok(DMatrix::from_row_slice(rows.len(), units, &outputs))
@@ -101,11 +99,7 @@ impl Network {
     /// Writes the net inputs of the last layer.
     pub(crate) fn write_nets(&self, rows: &Features, nets: &mut [f64]) -> Result<()> {
         self.weights.write_nets(&self.inputs, rows, nets);
-        if all_finite(nets) {
-            return Ok(());
-        }
-        let first = nets.iter().position(|net| !net.is_finite()).unwrap_or(0);
-        Err(Error::Overflow { row: first / self.last().units })
+        check::no_overflow(nets, self.last().units)
     }
 
     pub(crate) fn write_outputs(&self, rows: &Features, outputs: &mut [f64]) -> Result<()> {
@@ -115,7 +109,7 @@ impl Network {
         if self.softmax {
             softmax_rows(outputs, units);
         }
-        Ok(())
+        check::no_overflow(outputs, units)
     }
 
     pub(crate) fn width(&self) -> usize {

@@ -83,12 +83,13 @@ impl Neuron {
     pub fn net(&self, x: &[f64]) -> Result<f64> {
         check::width(self.weights.len(), x.len())?;
         let net = Features::dense(x, x.len())?.row(0).dot(&self.weights) + self.bias;
-        if net.is_finite() { Ok(net) } else { Err(Error::Overflow { row: 0 }) }
+        check::no_overflow(&[net], 1).map(|()| net)
     }
 
     /// `f(gain·net)`
     pub fn output(&self, x: &[f64]) -> Result<f64> {
-        Ok(self.activation.apply(self.net(x)?, self.gain))
+        let output = self.activation.apply(self.net(x)?, self.gain);
+        check::no_overflow(&[output], 1).map(|()| output)
     }
 
     /// `y(w·x + b)` for a `target` y of ±1: above 0 only if the neuron is right.

@@ -63,11 +63,11 @@ impl Projection {
     /// The coordinates of each row: a row per sample, a column per direction.
     pub fn transform<'a>(&self, rows: impl IntoFeatures<'a>) -> Result<DMatrix<f64>> {
         let (rows, count) = (rows.into_features()?, self.shares.len());
-        check::width(self.linear.width(), rows.width())?;
+        check::queries(self.linear.width(), &rows)?;
         let values =
             predict::map_blocks(&rows, count, self.linear.work_per_row(), |block, out| {
                 self.linear.write_values(block, out);
-                Ok(())
+                check::no_overflow(out, count)
             })?;
         Ok(DMatrix::from_row_slice(rows.len(), count, &values))
     }

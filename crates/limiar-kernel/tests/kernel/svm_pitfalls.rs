@@ -131,3 +131,13 @@ fn bad_settings_are_named() {
         assert!(matches!(svm.fit(&data), Err(Error::Parameter { name, .. }) if name == culprit));
     }
 }
+
+#[test]
+fn support_vectors_with_no_features_are_refused() {
+    for kernel in [Kernel::rbf().gamma(1.0), Kernel::linear()] {
+        let support = Features::sparse([[], []], 0).unwrap();
+        let machines = vec![Machine::new([(0, -1.0), (1, 1.0)], 0.0)];
+        let model = SvmModel::from_parts(kernel, support, vec![0, 1], machines);
+        assert_eq!(model.unwrap_err(), Error::NoFeatures);
+    }
+}

@@ -75,3 +75,13 @@ fn surplus_features_count() {
     };
     assert_eq!(Metric::ALL.map(|metric| to(metric, 6.0)), [5.0, 7.0, 4.0, 0.4, 2.0]);
 }
+
+#[test]
+fn a_value_that_is_not_finite_is_at_no_distance() {
+    for metric in Metric::ALL {
+        for value in [f64::NAN, f64::INFINITY] {
+            assert!(metric.between(&[1.0, value], &[1.0, 2.0]).is_nan(), "{metric:?}");
+            assert!(metric.between(&[1.0], &[1.0, value]).is_nan(), "{metric:?}");
+        }
+    }
+}

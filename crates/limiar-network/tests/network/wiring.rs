@@ -54,3 +54,11 @@ proptest! {
         prop_assert!(largest_gap(&network.output(&x)?, &[output(&w[6..], last, &middle)?]) < 1e-12);
     }
 }
+
+#[test]
+fn an_output_that_the_gain_overflows_is_an_error() {
+    let unit = Neuron::new([1.0], 0.0).unwrap().with_activation(Activation::Linear, 1e200).unwrap();
+    assert_eq!(unit.output(&[1e200]), Err(Error::Overflow { row: 0 }));
+    let network = Network::new([Layer::new(&[unit]).unwrap()]).unwrap();
+    assert_eq!(network.outputs(&[[1.0], [1e200]]), Err(Error::Overflow { row: 1 }));
+}

@@ -169,3 +169,13 @@ fn components_with_few_rows_for_their_features_do_not_fit_the_noise() {
     };
     assert!(accuracy(0.1) > accuracy(0.0) + 20, "{} against {}", accuracy(0.1), accuracy(0.0));
 }
+
+#[test]
+fn a_projection_takes_no_rows_and_names_one_that_overflows() {
+    let rows = [[0.0, 0.0], [0.1, 0.2], [0.2, 0.1], [1.0, 1.0], [1.1, 1.2], [1.2, 1.1]];
+    let model = Lda::new().fit(&Dataset::new(&rows, [0, 0, 0, 1, 1, 1]).unwrap()).unwrap();
+    let projection = model.projection(1).unwrap();
+    assert_eq!(projection.transform(&Vec::<Vec<f64>>::new()).unwrap().shape(), (0, 1));
+    let far = projection.transform(&[[0.0, 0.0], [f64::MAX, f64::MAX]]);
+    assert_eq!(far, Err(Error::Overflow { row: 1 }));
+}
