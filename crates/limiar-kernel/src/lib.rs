@@ -16,6 +16,7 @@
 
 mod cache;
 mod expansion;
+mod far;
 mod formula;
 mod gram;
 mod kernel;

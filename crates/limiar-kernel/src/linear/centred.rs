@@ -10,13 +10,12 @@ use limiar_linalg::{Aligned, Real, add_scaled, dot};
 use rayon::prelude::*;
 
 use super::products::{GROUP, LOOKAHEAD, PADDING, Padded, Rows, Sparse};
+use crate::far;
 
 /// Rows of at most this many features go straight to Newton's method.
 pub(super) const NARROW: usize = 128;
 /// Sparse rows are filled in if one value in this many is stored, since dense loops are faster.
 const DENSE_ENOUGH: usize = 4;
-/// A column is far from 0 if its squared mean is this many times its variance.
-const FAR: f64 = 1e4;
 /// The least multiplications that are worth a thread.
 const SHARE_WORK: usize = 1 << 18;
 /// The most parts of a sum, each of which needs a vector. It is fixed, so threads change no bits.
@@ -192,7 +191,7 @@ fn borrow<'a>(
     offset.copy_from_slice(mean);
     let mut rows: Vec<_> =
         rows.into_iter().map(|(columns, values)| (columns, Cow::from(values))).collect();
-    for column in (0..mean.len()).filter(|&j| mean[j] * mean[j] > FAR * variances[j]) {
+    for column in far::columns(mean, variances) {
         let places: Result<Vec<usize>, _> =
             rows.iter().map(|row| row.0.binary_search(&(column as u32))).collect();
         if let Ok(places) = places {

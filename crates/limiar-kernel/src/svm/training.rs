@@ -10,12 +10,14 @@ use super::rounding::{is_quiet, probes_agree};
 use super::solver::{Budget, Solver};
 use crate::gram::{Gram, Points, Route};
 use crate::pair::{Pair, Solution, assemble};
-use crate::{Formula, KernelFunction, SvmModel};
+use crate::{Formula, KernelFunction, SvmModel, far};
 
 /// What the pairs of one fit share.
 pub(super) struct Job<'a, K: ?Sized> {
     examples: Examples<'a>,
     route: Route,
+    /// With the linear kernel, what the rows are measured from.
+    origin: Option<Vec<f64>>,
     /// The examples in one precision or the other.
     single: Option<Points<'a, f32>>,
     double: Option<Points<'a, f64>>,
@@ -63,7 +65,14 @@ impl<'a, K: KernelFunction + Clone> Job<'a, K> {
 
         // Since Σαy = 0, moving all the data changes only the bias of a linear kernel.
         let route = Route::choose(kernel.formula(), examples.features(), &used, true);
-        let features = || examples.features().clone();
+        let (rows, origin) = match &route {
+            Route::Dense { formula: Formula::Linear, origin } => (None, Some(origin.clone())),
+            Route::Sparse { formula: Formula::Linear } => {
+                far::centred(examples.features(), &used)?.unzip()
+            }
+            _ => (None, None),
+        };
+        let features = || rows.as_ref().unwrap_or(examples.features()).clone();
         let single =
             route.suits_single().then(|| Points::new(&route, features())).filter(|points| {
                 let gram = Gram { kernel: &kernel, route: &route, rows: points, columns: points };
@@ -73,7 +82,7 @@ impl<'a, K: KernelFunction + Clone> Job<'a, K> {
                 largest_bound.max(1e-6) * typical.max(1e-6) * 4.0 * f32::ROUNDOFF < tolerance
             });
         let double = single.is_none().then(|| Points::new(&route, features()));
-        Ok(Self { examples, route, single, double, tolerance, cache_bytes, kernel })
+        Ok(Self { examples, route, origin, single, double, tolerance, cache_bytes, kernel })
     }
 
     /// A model for each of `cs`, in ascending order; each starts from the solution before it.
@@ -87,11 +96,7 @@ impl<'a, K: KernelFunction + Clone> Job<'a, K> {
     }
 
     fn model(&self, solutions: Vec<Solution>) -> Result<SvmModel<K>> {
-        let origin = match &self.route {
-            Route::Dense { formula: Formula::Linear, origin } => Some(origin.as_slice()),
-            _ => None,
-        };
-        assemble(self.kernel.clone(), &self.examples, solutions, origin)
+        assemble(self.kernel.clone(), &self.examples, solutions, self.origin.as_deref())
     }
 }
 

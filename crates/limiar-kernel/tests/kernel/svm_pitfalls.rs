@@ -141,3 +141,21 @@ fn support_vectors_with_no_features_are_refused() {
         assert_eq!(model.unwrap_err(), Error::NoFeatures);
     }
 }
+
+#[test]
+fn a_distant_column_in_sparse_rows_changes_no_linear_decision() {
+    let near = Synth::new(Shape::Blobs).rows(90).features(3).noise(0.5).dataset().unwrap();
+    let decisions = |offset: f64| {
+        let rows = near.features().rows().map(|row| {
+            row.non_zeros()
+                .map(move |(column, x)| (column, if column == 1 { x + offset } else { x }))
+        });
+        let rows = Features::sparse(rows, 300).unwrap();
+        let data = Dataset::new(&rows, near.labels()).unwrap();
+        let data = data.weighted((0..90).map(|row| f64::from(row > 0))).unwrap();
+        let model = Svm::new().kernel(Kernel::linear()).tolerance(1e-6).fit(&data).unwrap();
+        assert_eq!(model.report().stop, Stop::Converged);
+        model.decisions(&rows).unwrap()
+    };
+    assert!((decisions(1e9) - decisions(0.0)).amax() < 1e-3);
+}
