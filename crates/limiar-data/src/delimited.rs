@@ -10,7 +10,7 @@ use crate::block::{Block, Plan};
 use crate::error::quoted;
 use crate::source::{Heading, Kind};
 use crate::text::{Chunk, Text};
-use crate::{Decimal, Error, Notice, ReadOptions, Result, limits, names, number};
+use crate::{Decimal, Error, Label, Notice, ReadOptions, Result, limits, names, number};
 use cursor::Cursor;
 use sample::Sample;
 
@@ -22,6 +22,8 @@ pub(crate) struct Expected<'a> {
     /// Whether a record is the header, if that is known from its cells.
     pub(crate) is_header: &'a dyn Fn(&[String]) -> Option<bool>,
     pub(crate) may_be_one_column: bool,
+    /// The categories, in order, of a model that has just one column.
+    pub(crate) categories: &'a [Label],
     /// Whether lines of one cell are LIBSVM rows of zeros.
     pub(crate) may_be_bare_labels: bool,
     /// The decimal mark of the file that the model was trained on.

@@ -101,6 +101,7 @@ impl<'a> Stream<'a> {
         let expected = Expected {
             is_header: &|cells| matching::is_header(encoder, cells),
             may_be_one_column: encoder.column_count() == 1,
+            categories: matching::only_categories(encoder).unwrap_or_default(),
             may_be_bare_labels: encoder.first_index().is_some() && encoder.width() > 1,
             decimal: encoder.schema.decimal,
             widths: &matching::widths(encoder),

@@ -11,6 +11,9 @@ use super::sample::{Record, Sample};
 use crate::number::{is_missing, is_number, plain};
 use crate::{Error, Result};
 
+/// With fewer rows than this, a class that occurs once is no surprise.
+const MANY_ROWS: usize = 10;
+
 pub(super) struct Layout {
     pub(super) names: Option<Vec<String>>,
     pub(super) width: usize,
@@ -160,9 +163,17 @@ impl Rows<'_> {
         distinct.len() == self.0.len() || (1..).zip(self.column(0)).all(|(n, c)| c.parse() == Ok(n))
     }
 
+    /// Whether a word is what people call a column of labels, and not one more of its classes.
+    fn is_label_name(&self, column: usize, word: &str) -> bool {
+        ["label", "class", "target"].iter().any(|name| word.eq_ignore_ascii_case(name))
+            || (word == "y" && !self.column(column).any(|cell| ["n", "x"].contains(&cell)))
+    }
+
     /// Whether `cells` name these rows' columns; `None` if there is no telling.
     fn is_header(&self, cells: &[String]) -> Option<bool> {
-        if self.0.is_empty() {
+        if cells.iter().all(|cell| is_missing(cell)) || cells.iter().any(|cell| cell == "?") {
+            return Some(false);
+        } else if self.0.is_empty() {
             return Some(!cells.iter().any(|cell| is_number(cell)));
         }
         let present = (0..cells.len()).filter(|&column| !is_missing(&cells[column]));
@@ -183,14 +194,23 @@ impl Rows<'_> {
             let rises = values.len() > 4 && values.is_sorted_by(|a, b| a < b);
             let has_fractions =
                 |&column: &usize| self.column(column).any(|c| c.contains(['.', ',']));
+            let (fractions, many) = (numeric.iter().any(has_fractions), self.0.len() >= MANY_ROWS);
             // Names may be numbers: positions, years or wavelengths.
             match (words, text.is_empty()) {
                 _ if recurring > 0 => Some(false),
-                _ if stands_out && (words > 0 || counts || rises) => Some(true),
-                (1.., _) => counts.then_some(true),
+                (1.., _) => (stands_out || counts).then_some(true),
+                (0, _) if !(counts || rises) => Some(false),
+                (0, false) if text.iter().any(|&at| self.is_label_name(at, &cells[at])) => {
+                    Some(true)
+                }
+                (0, false) if stands_out && many => (fractions || values.len() > 2).then_some(true),
+                // People type rows such as `1,2,A`.
+                (0, false) if stands_out => {
+                    (!fractions && values.len() <= 3 && values[0] < 100.0).then_some(false)
+                }
                 (0, true) if counts && values.len() > 2 && values[0] <= 1.0 => {
-                    let fractions = numeric.iter().any(has_fractions);
-                    (fractions || values.len() == 3).then_some(fractions)
+                    let is_header = fractions && (values[0] == 0.0 || many);
+                    (is_header || values.len() == 3).then_some(is_header)
                 }
                 (0, _) => Some(false),
             }

@@ -154,23 +154,30 @@ impl Sample {
     }
 
     /// High if the header is the expected one, the records are alike from the first on, and their
-    /// cells are numbers.
+    /// cells are numbers or known categories.
     fn score(&self, expected: &Expected) -> f64 {
+        let is_category = |cell: &&String| {
+            let all = expected.categories;
+            !all.is_empty() && all.binary_search(&cell.as_str().into()).is_ok()
+        };
         let (mut cells, mut merit) = (0, 0.0);
         for (at, record) in self.regular().enumerate() {
             merit -= record.unsplit as f64;
-            // A header has no numbers, however it is split.
-            if at > 0 || record.numbers() > 0 {
+            let words = record.cells.iter().filter(|cell| !number::is_number(cell));
+            let understood = record.numbers() + words.filter(is_category).count();
+            // A header has neither, however it is split.
+            if at > 0 || understood > 0 {
                 cells += record.cells.iter().filter(|cell| !number::is_missing(cell)).count();
-                merit += record.numbers() as f64;
+                merit += understood as f64;
             }
         }
         let first = self.regular().next();
         let has_names = first.is_some_and(|first| (expected.is_header)(&first.cells) == Some(true));
         let lead = if has_names { 1.0 } else { 0.0 } + if self.titles() == 0 { 0.3 } else { 0.0 };
         // Text is full of spaces, and any file is one even column, so those need better evidence.
+        let is_clean = self.regular().all(|record| record.unsplit == 0);
         let doubt = match self.separator {
-            NONE if expected.decimal == Some(Decimal::Comma) => -0.1,
+            NONE if expected.decimal == Some(Decimal::Comma) && is_clean => -0.1,
             NONE => 0.25,
             SPACES => 0.2,
             _ => 0.0,

@@ -19,6 +19,9 @@ pub(super) fn is_header(encoder: &Encoder, cells: &[String]) -> Option<bool> {
         && encoder.columns().iter().all(|it| !matches!(names.find(&it.name), Ok(None)))
     {
         return Some(true);
+    } else if !encoder.schema.named && cells.len() == 1 && only_categories(encoder).is_some() {
+        // Nothing tells a name from an unseen category, so the file is taken to be like the first.
+        return Some(false);
     }
     let categorical: Vec<&[Label]> =
         encoder.columns().iter().filter_map(Column::categories).collect();
@@ -27,6 +30,11 @@ pub(super) fn is_header(encoder: &Encoder, cells: &[String]) -> Option<bool> {
     words
         .any(|word| categorical.iter().any(|all| all.binary_search(&word).is_ok()))
         .then_some(false)
+}
+
+/// The categories of a model whose one column has them.
+pub(super) fn only_categories(encoder: &Encoder) -> Option<&[Label]> {
+    encoder.columns().first().filter(|_| encoder.column_count() == 1)?.categories()
 }
 
 /// The numbers of columns that can be matched by position: the training file's, that without the

@@ -19,6 +19,7 @@ impl Table {
         let expected = Expected {
             is_header: &|cells| cells.iter().any(names_label).then_some(true),
             may_be_one_column: options.no_label,
+            categories: &[],
             may_be_bare_labels: false,
             decimal: None,
             widths: &[],

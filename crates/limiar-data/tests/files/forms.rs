@@ -126,6 +126,24 @@ fn headers_of_words_and_of_numbers() {
 }
 
 #[test]
+fn a_first_row_that_happens_to_count_is_never_dropped_on_a_guess() {
+    for file in [
+        "1,2,A\n3,4,B\n3,5,B\n",
+        "1,2,3,cat\n4,5,6,dog\n7,8,9,dog\n",
+        "0,1,y\n3,4,n\n3,5,n\n",
+        "1,2,3\n0.5,4,0\n2,1,3\n",
+        "0,1,y\n1,1,A\n5,5,B\n2,2,A\n",
+    ] {
+        assert_eq!(read(file).len(), 3, "{file}");
+    }
+    let many = |rows: &str| rows.repeat(5);
+    assert_eq!(read(format!("0,1,kind\n{}", many("0.5,4,a\n3,5,b\n"))).len(), 10);
+    for file in [format!("0,1,c\n{}", many("1,4,a\n3,5,b\n")), "1,2,A\n0.5,4,B\n3,5,B\n".into()] {
+        assert_says(refusal(file), &["line 1", "--no-header"]);
+    }
+}
+
+#[test]
 fn a_known_name_tells_the_header_from_a_title_of_as_many_cells() {
     let file = format!("Animals, of the farm, by mass, this year\n{CLEAN}");
     assert_says(refusal(&file), &["line 2", "`mass` is not a number"]);

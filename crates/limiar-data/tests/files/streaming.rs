@@ -105,6 +105,19 @@ fn a_model_of_one_column_tells_a_separator_from_a_decimal_comma() {
 }
 
 #[test]
+fn a_headerless_file_of_one_feature_is_split_as_in_training() {
+    let mostly_whole = format!("\"1,5\",0\n{}", "2,1\n3,0\n".repeat(20));
+    for file in [&mostly_whole, "1 200\n9 100\n", "red A\nblue B\nred A\n", "?,A\n1,A\n5,B\n"] {
+        let table = read(file);
+        assert_eq!(streamed(file, &unscaled(&table)).unwrap(), contents(&table).rows, "{file}");
+    }
+    let words = unscaled(&read("dark red,A\nlight blue,B\ndark red,A\n"));
+    assert_eq!(streamed("dark red\nlight blue\n", &words).unwrap(), [[1.0, 0.0], [0.0, 1.0]]);
+    assert_eq!(streamed("green\ndark red\n", &words).unwrap(), [[0.0, 0.0], [1.0, 0.0]]);
+    assert_eq!(streamed("NA\n5\n", &unscaled(&read("1,A\n5,B\n"))).unwrap(), [[1.0], [5.0]]);
+}
+
+#[test]
 fn empty_records_are_kept_across_batches() {
     let (encoder, file) = (encoder(), format!("mass,zip\n{}", "1,A1\n,\n,\n,\n".repeat(400_000)));
     let batches = Stream::new(file.as_bytes(), &encoder, &options()).unwrap().map(Result::unwrap);
