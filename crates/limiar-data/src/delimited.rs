@@ -132,6 +132,10 @@ impl Delimited {
             })
             .collect();
         let mut block = Block::new(plan);
+        // Growing by steps would fragment the heap over a long file. A cell takes at least a byte.
+        block
+            .cells
+            .reserve_exact(chunk.line_count.saturating_mul(plan.width).min(chunk.text.len()));
         let mut cursor = Cursor::new(&chunk.text, chunk.line, self.separator);
         while !cursor.is_done() {
             let is_header =

@@ -115,15 +115,15 @@ impl<'r> Source<'r> {
         Ok(())
     }
 
-    /// Appends the next rows, if any are ready, to `into`. Gives whether more may follow.
+    /// Hands the next blocks, if any are ready, to `take`. Gives whether more may follow.
     ///
-    /// While the pool parses, this thread appends the last round's rows and reads the next one's.
-    pub(crate) fn advance(&mut self, into: &mut Block) -> Result<bool> {
+    /// While the pool parses, this thread hands over the last round's rows and reads the next one's.
+    pub(crate) fn advance(&mut self, mut take: impl FnMut(Block)) -> Result<bool> {
         let Self { text, parser, plan, chunks, blocks } = self;
         let (due, ready) = (mem::take(chunks), mem::take(blocks));
         let parse = |chunk: Result<Chunk>| parser.parse(&chunk?, plan);
         let meanwhile = || -> Result<()> {
-            ready.into_iter().try_for_each(|block| block.map(|block| into.append(block)))?;
+            ready.into_iter().try_for_each(|block| block.map(&mut take))?;
             while !chunks.last().is_some_and(Result::is_err)
                 && (chunks.len() < 2
                     || chunks.len() < CHUNKS_PER_THREAD * rayon::current_num_threads())

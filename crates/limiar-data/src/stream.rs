@@ -2,6 +2,8 @@
 
 mod matching;
 
+use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::io::Read;
 use std::{iter, mem};
 
@@ -25,7 +27,7 @@ const BATCH_VALUES: usize = 1 << 21;
 pub struct Stream<'a> {
     source: Source<'a>,
     /// The model's, with any further spellings of a missing value.
-    encoder: std::borrow::Cow<'a, Encoder>,
+    encoder: Cow<'a, Encoder>,
     names: Vec<String>,
     /// Where each of the encoder's columns is in the file.
     positions: Vec<usize>,
@@ -34,6 +36,8 @@ pub struct Stream<'a> {
     kept: Vec<usize>,
     label: Option<usize>,
     weight: Option<(usize, Column)>,
+    /// Parsed, and in no batch yet.
+    ready: VecDeque<Block>,
     /// All-empty records that count only if a row follows them.
     pending_gap: usize,
     has_ended: bool,
@@ -137,7 +141,7 @@ impl<'a> Stream<'a> {
             let name = heading.names[position].clone();
             (source.plan.set_aside(position), Column { name, position, categories: None })
         });
-        let mut encoder = std::borrow::Cow::Borrowed(encoder);
+        let mut encoder = Cow::Borrowed(encoder);
         if !options.missing.is_empty() {
             let schema = &mut encoder.to_mut().schema;
             schema.missing.extend_from_slice(&options.missing);
@@ -156,6 +160,7 @@ impl<'a> Stream<'a> {
             positions,
             label,
             weight,
+            ready: VecDeque::new(),
             pending_gap: 0,
             has_ended: false,
             notices,
@@ -168,8 +173,12 @@ impl<'a> Stream<'a> {
         if self.pending_gap > 0 {
             block.add_gap(0, self.pending_gap);
         }
-        while !self.has_ended && block.len() < BATCH_ROWS && block.stored() < BATCH_VALUES {
-            self.has_ended = !self.source.advance(&mut block)?;
+        while block.len() < BATCH_ROWS && block.stored() < BATCH_VALUES {
+            match self.ready.pop_front() {
+                Some(next) => block.append(next),
+                None if self.has_ended => break,
+                None => self.has_ended = !self.source.advance(|next| self.ready.push_back(next))?,
+            }
         }
         let len = block.len();
         self.pending_gap = block.gaps.pop_if(|gap| gap.0 == len).map_or(0, |gap| gap.1);
@@ -249,7 +258,10 @@ impl Iterator for Stream<'_> {
 
     fn next(&mut self) -> Option<Result<Rows>> {
         let rows = self.next_rows();
-        self.has_ended |= rows.is_err();
+        if rows.is_err() {
+            self.has_ended = true;
+            self.ready.clear();
+        }
         rows.transpose()
     }
 }

@@ -19,10 +19,12 @@ const CHUNK_BYTES: usize = 1 << 18;
 const HEAD_LINES: usize = 16;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
-/// Whole records, and the number of their first line.
+/// Whole records.
 pub(crate) struct Chunk {
     pub(crate) text: String,
+    /// The number of the first line.
     pub(crate) line: u64,
+    pub(crate) line_count: usize,
 }
 
 /// The part of a file that is still to be read.
@@ -109,7 +111,7 @@ impl<'r> Text<'r> {
         let text = String::from_utf8(bytes).map_err(|error| {
             not_text(line, &error.as_bytes()[..error.utf8_error().valid_up_to()])
         })?;
-        Ok(Some(Chunk { text, line }))
+        Ok(Some(Chunk { text, line, line_count: (self.line - line) as usize }))
     }
 
     fn wants_lines(&self) -> bool {

@@ -45,7 +45,7 @@ impl Table {
 
         let (mut block, mut more) = (Block::new(&source.plan), true);
         while more {
-            more = source.advance(&mut block)?;
+            more = source.advance(|next| block.append(next))?;
             if let Parser::Arff(arff) = &source.parser {
                 arff.check_filled(block.len(), &source.plan)?;
             }
