@@ -40,7 +40,7 @@ impl Console {
         if result.is_empty() {
             return Ok(());
         }
-        writeln!(io::stdout(), "{result}").context("standard output")
+        writeln!(io::stdout(), "{result}").context("cannot write standard output")
     }
 
     pub(crate) fn notice(&self, notice: impl Display) {

@@ -1,5 +1,7 @@
 //! Where each row stood in its file.
 
+use limiar_core::Error as Core;
+
 use crate::Error;
 
 /// The line of each row. It takes memory only where rows are not on successive lines.
@@ -18,11 +20,16 @@ impl Lines {
     }
 
     /// An error about one of these rows, with its line added; any other error as it is.
-    pub fn locate(&self, error: limiar_core::Error) -> Error {
-        match error.row() {
-            Some(row) if row < self.len => Error::line(self.get(row), error.to_string()),
-            _ => error.into(),
-        }
+    pub fn locate(&self, error: Core) -> Error {
+        let Some(row) = error.row().filter(|&row| row < self.len) else { return error.into() };
+        let problem = match error {
+            // Cells are finite when they are read, so only scaling can have made one infinite.
+            Core::NotFinite { .. } | Core::Overflow { .. } => {
+                "the values are so large that the arithmetic overflows".into()
+            }
+            other => other.to_string(),
+        };
+        Error::line(self.get(row), problem)
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -124,11 +124,9 @@ impl Plot {
             }),
             Kind::Roc => scored(title("ROC"), plot::roc),
             Kind::Learning => {
-                let (learner, folds) = (
-                    pipeline.learner().context(NOT_REFITTABLE)?,
-                    Splitter::folds(FOLDS).seed(console.seed),
-                );
+                let learner = pipeline.learner().context(NOT_REFITTABLE)?;
                 let sample = sample()?;
+                let folds = Splitter::folds(sample.rows.len().clamp(2, FOLDS)).seed(console.seed);
                 let _bar = console.progress(format!("refitting {model}"));
                 let curve = LearningCurve::measure(&learner, &sample.rows, &folds, console.seed);
                 let curve = curve

@@ -168,3 +168,10 @@ fn labels_are_read_as_training_read_them() {
     let unlabelled = Stream::labelled("mass,zip\n1,7\n".as_bytes(), &encoder, &options());
     assert_says(unlabelled.err().unwrap(), &["`animal`", "--label"]);
 }
+
+#[test]
+fn a_value_that_scaling_overflows_is_reported_by_its_line() {
+    let encoder = Encoding::new().fit(&read("x,y\n0,a\n1,b\n")).unwrap();
+    let error = streamed("x\n1\n1e308\n", &encoder).unwrap_err();
+    assert_eq!(error.to_string(), "line 3: the values are so large that the arithmetic overflows");
+}
