@@ -7,14 +7,16 @@ use anyhow::{Result, bail};
 use limiar::AnyLearner;
 use limiar::core::Batch;
 use limiar::core::predict::arg_max;
-use limiar::data::{CsvWriter, Encoder, ReadOptions, Stream, Table, input};
+use limiar::data::{Encoder, ReadOptions, Stream, Table, input};
 use limiar::stats::{GaussianMixture, GaussianMixtureModel, Mixture};
 use serde_json::json;
 
 use crate::console::Console;
 use crate::destination::Destination;
 use crate::exit::Usage;
-use crate::options::{Data, Scaling, key_and_value};
+use crate::fitting::{Scaling, key_and_value};
+use crate::reading::Data;
+use crate::sheet::Sheet;
 use crate::stopwatch::Stopwatch;
 use crate::text::{counted, listed};
 
@@ -139,30 +141,21 @@ impl Cluster {
         stream: Stream,
         model: &GaussianMixtureModel,
     ) -> Result<()> {
-        let mut csv = CsvWriter::new(out);
-        let kept = stream.kept_names().iter().map(String::as_str);
-        kept.chain(["cluster", "probability"]).try_for_each(|name| csv.text(name))?;
-        csv.end_row()?;
-        let width = stream.kept_names().len() + 2;
+        let header = ["cluster", "probability"].map(String::from);
+        let mut sheet = Sheet::start(out, stream.kept_names(), &header)?;
         for rows in stream {
             let rows = rows.map_err(|error| self.data.blame(error))?;
             let shares = model.responsibilities(rows.features());
             let shares =
                 shares.map_err(|error| self.data.blame(rows.lines().locate(error)))?.transpose();
-            for record in rows.records() {
-                if let Some(row) = record {
-                    let shares = shares.column(row);
-                    let cluster = arg_max(shares.as_slice());
-                    rows.kept(row).try_for_each(|cell| csv.text(cell))?;
-                    csv.number((cluster + 1) as f64)?;
-                    csv.number(shares[cluster])?;
-                } else {
-                    (0..width).try_for_each(|_| csv.text(""))?;
-                }
-                csv.end_row()?;
-            }
+            sheet.add(&rows, |csv, row| {
+                let shares = shares.column(row);
+                let cluster = arg_max(shares.as_slice());
+                csv.number((cluster + 1) as f64)?;
+                csv.number(shares[cluster])
+            })?;
         }
-        Ok(csv.finish().map(drop)?)
+        Ok(sheet.finish()?)
     }
 }
 

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use limiar::Pipeline;
-use limiar::data::{Label, Rows, Stream, input};
+use limiar::data::{Label, Notice, Rows, Stream, input};
 use limiar::eval::{Answers, Evaluation};
 
 use crate::console::Console;
-use crate::options::Data;
+use crate::reading::Data;
 use crate::scores;
 use crate::stopwatch::Stopwatch;
-use crate::text::{counted, listed};
+use crate::text::listed;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,7 +84,7 @@ fn stream_scores(
     drop(bar);
     stream.notices().iter().for_each(|notice| console.notice(notice));
     if unlabelled > 0 {
-        console.notice(format!("left out {} with no label", counted(unlabelled, "row")));
+        console.notice(Notice::Unlabelled { rows: unlabelled });
     }
     if evaluation.total() == 0.0 {
         let problem = "there is no row to score, with a label and a weight above 0".into();

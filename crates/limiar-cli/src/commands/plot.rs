@@ -16,7 +16,7 @@ use super::evaluate;
 use crate::console::Console;
 use crate::destination::Destination;
 use crate::exit::Usage;
-use crate::options::Data;
+use crate::reading::Data;
 use crate::stopwatch::Stopwatch;
 use sample::Sample;
 

@@ -1,19 +1,20 @@
 //! `limiar predict`
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use limiar::Pipeline;
 use limiar::core::predict;
-use limiar::data::{CsvWriter, Label, ReadOptions, Rows, Stream, input};
+use limiar::data::{Label, ReadOptions, Rows, Stream, input};
 use limiar::eval::Answers;
 use serde_json::json;
 
 use crate::console::Console;
 use crate::destination::Destination;
 use crate::exit::Usage;
-use crate::options::Data;
+use crate::reading::Data;
+use crate::sheet::Sheet;
 use crate::stopwatch::Stopwatch;
 
 const EXAMPLES: &str = "\
@@ -66,23 +67,29 @@ impl Predict {
         // A bar would be drawn among the rows on a terminal.
         let bar = (!output.is_standard_output()).then(|| console.progress("predicting"));
         output.save(|out| -> Result<()> {
-            let mut sheet = Sheet::start(out, stream.kept_names(), pipeline.classes(), self.proba)?;
+            let mut sheet =
+                Sheet::start(out, stream.kept_names(), &self.header(pipeline.classes()))?;
             for rows in &mut stream {
                 let rows = rows.map_err(|error| self.data.blame(error))?;
                 watch.lap("read");
                 let answers = self.answer(&pipeline, &rows)?;
                 watch.lap("predict");
-                sheet.add(&rows, &answers)?;
+                write(&mut sheet, &rows, &answers, pipeline.classes())?;
                 count += rows.features().len();
                 bar.iter().for_each(|bar| bar.count(count, "rows"));
                 watch.lap("write");
             }
-            Ok(sheet.csv.finish().map(drop)?)
+            Ok(sheet.finish()?)
         })?;
         drop(bar);
         watch.lap("write");
         stream.notices().iter().for_each(|notice| console.notice(notice));
         console.result(|| json!({"rows": count, "seconds": watch.to_json()}), String::new)
+    }
+
+    fn header(&self, classes: &[Label]) -> Vec<String> {
+        let probabilities = classes.iter().filter(|_| self.proba).map(|class| format!("p_{class}"));
+        ["prediction".into()].into_iter().chain(probabilities).collect()
     }
 
     fn answer(&self, pipeline: &Pipeline, rows: &Rows) -> Result<Answers> {
@@ -94,42 +101,11 @@ impl Predict {
     }
 }
 
-/// The output: the kept columns, the prediction, and any probabilities.
-struct Sheet<'a> {
-    csv: CsvWriter<&'a mut dyn Write>,
-    classes: &'a [Label],
-    width: usize,
-}
-
-impl<'a> Sheet<'a> {
-    fn start(
-        out: &'a mut dyn Write,
-        kept: &[String],
-        classes: &'a [Label],
-        proba: bool,
-    ) -> io::Result<Self> {
-        let probabilities = classes.iter().filter(|_| proba).map(|class| format!("p_{class}"));
-        let header: Vec<_> =
-            kept.iter().cloned().chain(["prediction".into()]).chain(probabilities).collect();
-        let mut csv = CsvWriter::new(out);
-        header.iter().try_for_each(|name| csv.text(name))?;
-        csv.end_row()?;
-        Ok(Self { csv, classes, width: header.len() })
-    }
-
-    fn add(&mut self, rows: &Rows, answers: &Answers) -> io::Result<()> {
-        let count = self.classes.len();
-        for record in rows.records() {
-            if let Some(row) = record {
-                rows.kept(row).try_for_each(|cell| self.csv.text(cell))?;
-                self.csv.text(self.classes[answers.classes()[row]].as_str())?;
-                let probabilities = answers.probabilities().map(|all| &all[row * count..][..count]);
-                probabilities.into_iter().flatten().try_for_each(|&p| self.csv.number(p))?;
-            } else {
-                (0..self.width).try_for_each(|_| self.csv.text(""))?;
-            }
-            self.csv.end_row()?;
-        }
-        Ok(())
-    }
+fn write(sheet: &mut Sheet, rows: &Rows, answers: &Answers, classes: &[Label]) -> io::Result<()> {
+    let count = classes.len();
+    sheet.add(rows, |csv, row| {
+        csv.text(classes[answers.classes()[row]].as_str())?;
+        let probabilities = answers.probabilities().map(|all| &all[row * count..][..count]);
+        probabilities.into_iter().flatten().try_for_each(|&p| csv.number(p))
+    })
 }

@@ -11,7 +11,8 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::destination::Destination;
-use crate::options::{Data, Fitting, key_and_value};
+use crate::fitting::{Fitting, key_and_value};
+use crate::reading::Data;
 use crate::scores;
 use crate::splitting::Splitting;
 use crate::stopwatch::Stopwatch;

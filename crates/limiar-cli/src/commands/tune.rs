@@ -4,7 +4,7 @@ use anyhow::Result;
 use limiar::{AnyLearner, Search};
 
 use crate::console::Console;
-use crate::options::key_and_value;
+use crate::fitting::key_and_value;
 use crate::searching::{Rivals, Searching};
 
 const EXAMPLES: &str = "\

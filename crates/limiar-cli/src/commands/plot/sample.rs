@@ -8,7 +8,7 @@ use limiar::core::{Batch, Features};
 use limiar::data::{self, Label, Lines, Stream, input};
 
 use crate::console::Console;
-use crate::options::Data;
+use crate::reading::Data;
 
 /// The most values that are kept. A row costs [`ROW_COST`] more, whatever it holds.
 const MOST_VALUES: usize = 1 << 24;
