@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use crate::text::{counted, rounded, table};
 
 /// The most classes whose confusion matrix is printed, and what is printed in its place.
-const MOST_COLUMNS: usize = 30;
-const MOST_MISTAKES: usize = 20;
+const MAX_COLUMNS: usize = 30;
+const MAX_MISTAKES: usize = 20;
 
 pub(crate) fn to_json(scores: &Evaluation<Label>) -> Value {
     let of_class = |ClassScores { precision, recall, f1, support }| json!({"precision": precision, "recall": recall, "f1": f1, "support": count(support)});
@@ -55,7 +55,7 @@ pub(crate) fn describe(scores: &Evaluation<Label>) -> String {
         |(name, value): (&str, Option<f64>)| Some(vec![name.into(), format!("{:.4}", value?)]);
     text += &table(1, overall.into_iter().filter_map(row));
     let confusion =
-        if scores.labels().len() <= MOST_COLUMNS { matrix(scores) } else { mistakes(scores) };
+        if scores.labels().len() <= MAX_COLUMNS { matrix(scores) } else { mistakes(scores) };
     format!("{text}\n{}\n{confusion}", classes(scores))
 }
 
@@ -82,7 +82,7 @@ fn mistakes(scores: &Evaluation<Label>) -> String {
     let header = ["true", "predicted", "count"].map(String::from).to_vec();
     let label = |class: usize| scores.labels()[class].to_string();
     let row = |(truth, predicted, count)| vec![label(truth), label(predicted), rounded(count)];
-    let rows = scores.mistakes().into_iter().take(MOST_MISTAKES).map(row);
+    let rows = scores.mistakes().into_iter().take(MAX_MISTAKES).map(row);
     let rows = table(2, [header].into_iter().chain(rows));
     format!("The commonest mistakes (--json has the whole confusion matrix):\n{rows}")
 }

@@ -23,6 +23,12 @@ pub fn paired_classes(pair_count: usize) -> usize {
     (2 * pair_count).isqrt() + 1
 }
 
+/// The place among the [`pairs`] of two different classes, in either order.
+pub fn pair_place(a: usize, b: usize, class_count: usize) -> usize {
+    let (first, second) = (a.min(b), a.max(b));
+    pair_count(class_count) - pair_count(class_count - first) + (second - first - 1)
+}
+
 /// Refuses more than [`MAX_PAIRED_CLASSES`].
 pub fn check_pairable(class_count: usize) -> Result<()> {
     check::size("the classes to set one against one", &[class_count], MAX_PAIRED_CLASSES).map(drop)

@@ -34,7 +34,7 @@ impl Column {
     /// The place of a category: as given or, failing that, in any case.
     pub(crate) fn code(&self, category: &Label) -> Option<usize> {
         /// Longer lists would make each unseen category slow.
-        const MOST_SEARCHED: usize = 1000;
+        const MAX_SEARCHED: usize = 1000;
         let all = self.categories()?;
         all.binary_search(category).ok().or_else(|| {
             let wanted = category.as_str().to_lowercase();
@@ -42,7 +42,7 @@ impl Column {
                 all[at].as_str().chars().flat_map(char::to_lowercase).eq(wanted.chars())
             };
             let mut alike = (0..all.len()).filter(is_alike);
-            (all.len() <= MOST_SEARCHED).then(|| alike.next().filter(|_| alike.next().is_none()))?
+            (all.len() <= MAX_SEARCHED).then(|| alike.next().filter(|_| alike.next().is_none()))?
         })
     }
 }

@@ -9,7 +9,7 @@ use crate::curve::Ranked;
 use crate::{Answers, Confusion, Ranking};
 
 /// Curves need a number per class for every row. Past this many they are given up.
-const MOST_RANKED: usize = 1 << 26;
+const MAX_RANKED: usize = 1 << 26;
 
 /// The scores of a model whose classes are numbers. It dereferences to the [`Confusion`] matrix.
 ///
@@ -61,7 +61,7 @@ impl Scores {
         });
 
         let added = answers.strengths();
-        self.ranked.take_if(|kept| added.is_empty() || kept.strengths.len() > MOST_RANKED);
+        self.ranked.take_if(|kept| added.is_empty() || kept.strengths.len() > MAX_RANKED);
         if let Some(ranked) = &mut self.ranked {
             ranked.strengths.extend(added);
             ranked.truth_and_weight.extend(rows());

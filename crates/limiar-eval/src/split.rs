@@ -7,7 +7,7 @@ use limiar_core::{Error, Result, check, random};
 use rand::seq::SliceRandom;
 
 /// The most row numbers that the splits may hold together.
-const MOST_LISTED: usize = 1 << 28;
+const MAX_LISTED: usize = 1 << 28;
 
 /// Two sets of row numbers that share none.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,7 +99,7 @@ impl Splitter {
         let in_time = matches!(self.rule, Rule::Times(_) | Rule::RowOrder);
         let (units, name) = self.units(classes.len())?;
         let shares = self.shares(in_time, units.len(), name)?;
-        check::size("the rows times the folds", &[classes.len(), shares.len()], MOST_LISTED)?;
+        check::size("the rows times the folds", &[classes.len(), shares.len()], MAX_LISTED)?;
 
         let part_of = match self.rule {
             Rule::Stratified => self.deal_rows(classes),

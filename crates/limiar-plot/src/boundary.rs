@@ -12,10 +12,10 @@ use crate::plane::spread_evenly;
 use crate::{Axis, Chart, Figure, Plane, Point, Style, text};
 
 // Together these keep a picture under 300 kB.
-const MOST_ROWS: usize = 1500;
-const MOST_RINGS: usize = 500;
-const MOST_CLASSES: usize = 56;
-const MOST_ELLIPSES: usize = 80;
+const MAX_ROWS: usize = 1500;
+const MAX_RINGS: usize = 500;
+const MAX_CLASSES: usize = 56;
+const MAX_ELLIPSES: usize = 80;
 const REGION_BYTES: usize = 45_000;
 const CONTOUR_BYTES: usize = 12_000;
 
@@ -45,7 +45,7 @@ impl Boundary {
                 .iter_mut()
                 .zip(data.labels())
                 .for_each(|(point, &class)| point[1] = class as f64);
-            y = Axis::names(&plane.labels[1], names.iter().take(MOST_CLASSES).cloned());
+            y = Axis::names(&plane.labels[1], names.iter().take(MAX_CLASSES).cloned());
         } else if plane.true_to_scale {
             let span = x.span().max(y.span());
             [x, y] = [x, y].map(|axis| axis.spanning(span));
@@ -66,7 +66,7 @@ impl Boundary {
 
     /// Draws each point with the marker of its class, whose name goes in the legend.
     pub fn scatter(&mut self, points: &[Point], classes: &[usize], names: &[String]) -> &mut Self {
-        let mut by_class = vec![Vec::new(); names.len().min(MOST_CLASSES)];
+        let mut by_class = vec![Vec::new(); names.len().min(MAX_CLASSES)];
         for (&point, &class) in points.iter().zip(classes) {
             by_class.get_mut(class).into_iter().for_each(|points| points.push(point));
         }
@@ -74,7 +74,7 @@ impl Boundary {
         let (total, mut shown) = (by_class.iter().map(Vec::len).sum::<usize>().max(1), 0);
         for (class, points) in by_class.iter().enumerate() {
             // A rare class is not thinned away.
-            let kept = spread_evenly(points.len(), (MOST_ROWS * points.len() / total).max(10));
+            let kept = spread_evenly(points.len(), (MAX_ROWS * points.len() / total).max(10));
             shown += kept.len();
             let style = Style::series(class).radius(radius).named(&names[class]);
             self.chart.points(kept.into_iter().map(|at| points[at]), style);
@@ -124,7 +124,7 @@ impl Boundary {
 
     /// Draws a ring round each of the rows, which the legend calls `what`: support vectors, say.
     pub fn rings(&mut self, rows: &Features, what: &str) -> Result<&mut Self> {
-        let points = self.plane.project(&rows.select(&spread_evenly(rows.len(), MOST_RINGS)))?;
+        let points = self.plane.project(&rows.select(&spread_evenly(rows.len(), MAX_RINGS)))?;
         if self.plane.width() == 1 {
             return Ok(self);
         }
@@ -149,9 +149,9 @@ impl Boundary {
         let centre = Vector2::from(self.plane.project(&Features::dense(mean, mean.len())?)?[0]);
         let spread = self.plane.project_covariance(covariance)?;
         self.ellipses += 1;
-        if self.ellipses == MOST_ELLIPSES + 1 {
-            self.chart.note(format!("Only {MOST_ELLIPSES} ellipses are drawn."));
-        } else if self.ellipses <= MOST_ELLIPSES && self.plane.width() > 1 {
+        if self.ellipses == MAX_ELLIPSES + 1 {
+            self.chart.note(format!("Only {MAX_ELLIPSES} ellipses are drawn."));
+        } else if self.ellipses <= MAX_ELLIPSES && self.plane.width() > 1 {
             // The Cholesky factor, written out so that it takes a flat Gaussian too.
             let across = spread[(0, 0)].max(f64::MIN_POSITIVE).sqrt();
             let lean = spread[(0, 1)] / across;

@@ -11,8 +11,8 @@ use crate::figure::rectangle;
 use crate::frame::{Frame, Key, SWATCH};
 use crate::{Figure, Style, text};
 
-const MOST_CLASSES: usize = 30;
-const LEAST_SIDE: f64 = 360.0;
+const MAX_CLASSES: usize = 30;
+const MIN_SIDE: f64 = 360.0;
 
 /// A row per true class and a column per predicted class. Of more than 30 classes, it shows those
 /// with the most mistakes.
@@ -27,7 +27,7 @@ fn draw(title: &str, confusion: &Confusion, names: &[String]) -> Figure {
         .iter()
         .flat_map(|&truth| shown.iter().map(move |&answer| confusion.count(truth, answer)));
     let widest_count = counts.map(|count| text::width(&written(count))).fold(18.0, f64::max);
-    let cell = (LEAST_SIDE / shown.len().max(1) as f64).max(widest_count + 8.0).ceil();
+    let cell = (MIN_SIDE / shown.len().max(1) as f64).max(widest_count + 8.0).ceil();
     let side = cell * shown.len() as f64;
     let widest_name = shown.iter().map(|&class| text::width(&names[class])).fold(0.0, f64::max);
     let level = widest_name < cell - 4.0;
@@ -88,7 +88,7 @@ fn most_confused(confusion: &Confusion) -> Vec<usize> {
     }
     let mut classes: Vec<usize> = (0..mistakes.len()).collect();
     classes.sort_by(|&a, &b| mistakes[b].total_cmp(&mistakes[a]));
-    classes.truncate(MOST_CLASSES);
+    classes.truncate(MAX_CLASSES);
     classes.sort_unstable();
     classes
 }

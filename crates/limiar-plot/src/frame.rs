@@ -11,7 +11,7 @@ const TITLE_SIZE: f64 = 15.0;
 /// Bold letters of the title's size, against plain ones.
 const TITLE_STRETCH: f64 = 1.22;
 pub(crate) const SWATCH: f64 = 22.0;
-const MOST_KEYS: usize = 32;
+const MAX_KEYS: usize = 32;
 
 /// A line of the legend. Its swatch is drawn from (0, 0) to ([`SWATCH`], 0).
 #[derive(Clone, Debug)]
@@ -43,11 +43,11 @@ impl Frame {
         content = content.add(moved(plot, [left, y + 12.0]));
         y += 12.0 + size[1] + overhang[1];
 
-        let hidden = self.keys.len().saturating_sub(MOST_KEYS);
+        let hidden = self.keys.len().saturating_sub(MAX_KEYS);
         let more =
             (hidden > 0).then(|| Key { label: format!("and {hidden} more"), swatch: Vec::new() });
         let mut x = f64::INFINITY;
-        for Key { label, swatch } in self.keys.into_iter().take(MOST_KEYS).chain(more) {
+        for Key { label, swatch } in self.keys.into_iter().take(MAX_KEYS).chain(more) {
             let width = SWATCH + 4.0 + text::width(&label);
             if x + width > right + BORDER {
                 (x, y) = (indent, y + text::LINE + 1.0);

@@ -6,7 +6,7 @@ use limiar_core::{Error, Features, Moments, Result, Row, check};
 use crate::{Point, text};
 
 /// Principal components are found from at most this many rows.
-const MOST_ROWS: usize = 5000;
+const MAX_ROWS: usize = 5000;
 const POWER_ROUNDS: usize = 60;
 
 /// The points `origin + a·u + b·v`, for two perpendicular directions `u` and `v`.
@@ -71,7 +71,7 @@ impl Plane {
             rows.width() >= 2,
             "at least 2 for a projection",
         )?;
-        let rows = rows.select(&spread_evenly(rows.len(), MOST_ROWS));
+        let rows = rows.select(&spread_evenly(rows.len(), MAX_ROWS));
         let origin = mean(&rows)?;
         // The power method needs only products with rows, so sparse rows stay sparse. Any start
         // will do that is not aligned with the data.

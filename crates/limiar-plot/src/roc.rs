@@ -7,7 +7,7 @@ use limiar_eval::Scores;
 
 use crate::{Axis, Chart, Figure, Style, text};
 
-const MOST_CURVES: usize = 10;
+const MAX_CURVES: usize = 10;
 
 /// The ROC curve of the second of two classes, or of each of more against the rest. Of more than
 /// ten, it shows those with the least area.
@@ -29,10 +29,10 @@ fn draw(title: &str, scores: &Scores, names: &[String]) -> Result<Figure> {
     if names.len() > 2 {
         chart.note("Each class is set against all the others.");
     }
-    if curves.len() > MOST_CURVES {
+    if curves.len() > MAX_CURVES {
         chart.note(format!("Of {} curves, these have the least area.", curves.len()));
         curves.sort_by(|a, b| a.1.area.total_cmp(&b.1.area));
-        curves.truncate(MOST_CURVES);
+        curves.truncate(MAX_CURVES);
     }
     for (place, (class, curve)) in curves.iter().enumerate() {
         let style =

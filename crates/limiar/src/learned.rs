@@ -29,18 +29,15 @@ pub struct Learned {
     pub values: DMatrix<f64>,
 }
 
+#[allow(dead_code, reason = "which of these the families use depends on the features")]
 impl Learned {
     /// A table with a row for each feature, from `values` that have a column for each.
-    pub fn by_feature(
-        title: impl Into<String>,
-        columns: Vec<String>,
-        values: &DMatrix<f64>,
-    ) -> Self {
+    fn by_feature(title: impl Into<String>, columns: Vec<String>, values: &DMatrix<f64>) -> Self {
         Self { title: title.into(), rows: None, columns, values: values.transpose() }
     }
 
     /// A table of a few facts about each of `rows`, which `facts_of` gives in the order of `names`.
-    pub fn facts<const N: usize>(
+    fn facts<const N: usize>(
         title: impl Into<String>,
         rows: Vec<String>,
         names: [&str; N],
@@ -56,7 +53,7 @@ impl Learned {
     }
 
     /// The weights and biases of the linear discriminants in `pipeline`.
-    pub fn linear(pipeline: &Pipeline, model: &LinearModel) -> Vec<Self> {
+    fn linear(pipeline: &Pipeline, model: &LinearModel) -> Vec<Self> {
         let names = match pipeline.class_names() {
             classes if model.function_count() == 1 => vec![versus(&classes[0], &classes[1])],
             classes => classes,

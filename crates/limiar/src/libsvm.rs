@@ -14,8 +14,3 @@ pub(crate) use import::parse;
 fn coefficient_place(own: usize, other: usize) -> usize {
     other - usize::from(other > own)
 }
-
-/// The place of `first < second` among the [`pairs`](limiar_core::multiclass::pairs).
-fn pair_place(first: usize, second: usize, class_count: usize) -> usize {
-    first * (2 * class_count - first - 1) / 2 + second - first - 1
-}

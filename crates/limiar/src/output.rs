@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 
 /// The longest chain of symbolic links that Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// A file that takes the place of the old one only at [`commit`](Self::commit). Until then a
 /// failure, a full disk or an interrupt leaves the old one whole.
@@ -64,7 +64,7 @@ impl Write for OutputFile {
 /// Where the links lead, even if nothing is there yet.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         if is_descriptor(&path) || !path.is_symlink() {
             break;
         }

@@ -9,7 +9,7 @@ mod profile;
 mod setting;
 
 pub use learner::AnyLearner;
-pub use method::{Grid, Input, Method};
+pub use method::{Input, Method, UsualGrid};
 pub use model::AnyModel;
 pub use profile::Profile;
 pub use setting::{Setting, as_text};

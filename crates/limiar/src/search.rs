@@ -19,7 +19,7 @@ pub use findings::Findings;
 pub use folds::TableFolds;
 use folds::as_core;
 
-const MOST_CANDIDATES: usize = 100_000;
+const MAX_CANDIDATES: usize = 100_000;
 
 type Outcome = limiar_core::Result<Validation>;
 
@@ -32,7 +32,7 @@ type Outcome = limiar_core::Result<Validation>;
 /// let table = limiar::samples::WINE.table();
 /// let search = Search::new(Trainer::of(Svm::new())?).vary("c", [0.001, 1.0])?;
 /// let findings = search.run(&table)?;
-/// assert_eq!(findings.best()?.learner().values()["c"], 1.0);
+/// assert_eq!(findings.best()?.learner().settings()["c"], 1.0);
 /// let pipeline = findings.best()?.fit(table)?;
 /// # Ok::<(), limiar::Error>(())
 /// ```
@@ -80,7 +80,7 @@ impl Search {
     pub fn vary(self, key: &str, values: impl IntoIterator<Item: ToString>) -> Result<Self> {
         let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
         let factors = [self.candidates.len(), values.len()];
-        let count = check::size("the number of candidates", &factors, MOST_CANDIDATES)?;
+        let count = check::size("the number of candidates", &factors, MAX_CANDIDATES)?;
         let mut candidates = Vec::with_capacity(count);
         for base in &self.candidates {
             for value in &values {
@@ -199,7 +199,7 @@ fn by_line(error: Core, table: &Table) -> Core {
 /// so that each has a time of its own.
 fn path_of(place: usize, learner: &AnyLearner) -> String {
     let Some(key) = learner.method().path() else { return place.to_string() };
-    let mut values = learner.values();
+    let mut values = learner.settings();
     values.shift_remove(key);
     format!("{} {values:?}", learner.name())
 }

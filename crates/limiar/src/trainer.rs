@@ -84,7 +84,7 @@ impl Trainer {
             }
             error => locate(error, &lines, &encoder),
         })?;
-        Ok(Pipeline::new(encoder, classifier, self.learner.values())?)
+        Ok(Pipeline::new(encoder, classifier, self.learner.settings())?)
     }
 
     /// Fits on some of the rows. The others have no effect, even on the list of classes.
@@ -97,7 +97,7 @@ impl Trainer {
         let model =
             model.map_err(|e| locate(e.map_row(|row| rows[row]), table.lines(), &encoder))?;
         let classes = present.iter().map(|&class| table.classes()[class].clone()).collect();
-        Ok(Pipeline::new(encoder, Classifier::new(model, classes)?, self.learner.values())?)
+        Ok(Pipeline::new(encoder, Classifier::new(model, classes)?, self.learner.settings())?)
     }
 
     /// Fits the encoder on some of the rows, and gives it with those rows as the learner would get

@@ -15,7 +15,7 @@ fn every_parameter_has_a_meaning_and_takes_its_own_default() {
     for method in METHODS {
         let learner = method.learner();
         let keys: Vec<_> = method.settings().into_iter().map(|setting| setting.key).collect();
-        assert!(learner.values().keys().all(|key| keys.contains(key)), "{method:?}");
+        assert!(learner.settings().keys().all(|key| keys.contains(key)), "{method:?}");
         for setting in method.settings() {
             assert!(!setting.meaning.is_empty(), "{method:?} {setting:?}");
             assert_eq!(learner.set(&setting.key, &setting.default).unwrap(), learner);

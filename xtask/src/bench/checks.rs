@@ -61,7 +61,7 @@ fn solution(model: &AnyModel) -> Option<Value> {
 
 pub(super) fn memory(workload: &Workload, set: &Set) -> Result<Verdict> {
     let rows = set.part("train")?.rows;
-    let cache = workload.first_learner()?.values().get("cache").and_then(Value::as_f64);
+    let cache = workload.first_learner()?.settings().get("cache").and_then(Value::as_f64);
     let cache = cache.context("it has no cache")?;
     let beyond = (BYTES_PER_ROW * rows.len() + BYTES_PER_VALUE * rows.stored_count()) as f64 / 1e6;
     let peak = ours::run_apart(workload, &[])?.memory.context("it was not measured")? / 1e6;

@@ -95,7 +95,7 @@ pub(super) fn describe(workload: &Workload, set: &Set) -> Result<Value> {
         "threads": super::threads(),
     });
     if workload.task != Task::Read {
-        job["settings"] = workload.first_learner()?.values().into();
+        job["settings"] = workload.first_learner()?.settings().into();
     }
     if workload.task == Task::Grid {
         job["folds"] = ours::folds(&set.part("train")?.labels)?.into();

@@ -50,7 +50,7 @@ fn describe(method: &Method) -> String {
 }
 
 fn to_json(method: &'static Method) -> Value {
-    let defaults = method.learner().values();
+    let defaults = method.learner().settings();
     let parameter = |setting: Setting| {
         let default = defaults.get(&setting.key);
         let about = json!({"default": default, "takes": setting.takes(), "about": setting.meaning});

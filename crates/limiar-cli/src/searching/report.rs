@@ -45,7 +45,7 @@ impl<'a> Report<'a> {
         let result = |(learner, found): Entry| {
             json!({
                 "model": learner.map_or(BASELINE, AnyLearner::name),
-                "params": learner.map(AnyLearner::values).unwrap_or_default(),
+                "params": learner.map(AnyLearner::settings).unwrap_or_default(),
                 "mean": found.mean(),
                 "std": found.std(),
                 "seconds": found.seconds(),
@@ -53,7 +53,7 @@ impl<'a> Report<'a> {
                 "converged": found.stop().converged(),
             })
         };
-        let skipped = |(learner, reason): (&AnyLearner, String)| json!({"model": learner.name(), "params": learner.values(), "reason": reason});
+        let skipped = |(learner, reason): (&AnyLearner, String)| json!({"model": learner.name(), "params": learner.settings(), "reason": reason});
         json!({
             "rows": self.rows,
             "folds": self.findings.folds(),
@@ -121,7 +121,7 @@ impl<'a> Report<'a> {
 
     fn name(&self, learner: &AnyLearner) -> String {
         let Rivals::Settings(keys) = self.rivals else { return learner.name().into() };
-        let values = learner.values();
+        let values = learner.settings();
         let setting = |&key: &&str| Some(format!(" {key}={}", as_text(values.get(key)?)));
         learner.name().to_owned() + &keys.iter().filter_map(setting).collect::<String>()
     }

@@ -12,10 +12,10 @@ const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 /// A separator that text does not hold, for files of one column.
 const NONE: u8 = 0;
 const COMMENT_MARKS: [&str; 4] = ["#", "%", "//", "sep="];
-const MOST_RECORDS: usize = 200;
+const MAX_RECORDS: usize = 200;
 /// Wide files stop at this many cells, once they have given the fewest records.
-const MOST_CELLS: usize = 1 << 13;
-const FEWEST_RECORDS: usize = 16;
+const MAX_CELLS: usize = 1 << 13;
+const MIN_RECORDS: usize = 16;
 
 pub(super) struct Record {
     pub(super) cells: Vec<String>,
@@ -71,7 +71,7 @@ impl Sample {
         let (mut records, mut unclosed) = (Vec::new(), None);
         let (mut unmarked, mut cells) = (0, 0);
         while !cursor.is_done()
-            && (unmarked < FEWEST_RECORDS || (unmarked < MOST_RECORDS && cells < MOST_CELLS))
+            && (unmarked < MIN_RECORDS || (unmarked < MAX_RECORDS && cells < MAX_CELLS))
         {
             let rest = cursor.rest();
             let record = if COMMENT_MARKS.iter().any(|mark| rest.starts_with(mark)) {

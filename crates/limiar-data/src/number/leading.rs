@@ -9,10 +9,10 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 use crate::Decimal;
 
 /// The most digits that always fit in a `u64`, and in an `f64`.
-const MOST_DIGITS: usize = 19;
+const MAX_DIGITS: usize = 19;
 const EXACT_DIGITS: usize = 15;
-const POWERS_OF_TEN: [u64; MOST_DIGITS + 1] = {
-    let (mut powers, mut at) = ([1; MOST_DIGITS + 1], 1);
+const POWERS_OF_TEN: [u64; MAX_DIGITS + 1] = {
+    let (mut powers, mut at) = ([1; MAX_DIGITS + 1], 1);
     while at < powers.len() {
         powers[at] = 10 * powers[at - 1];
         at += 1;
@@ -51,7 +51,7 @@ fn short_decimal(window: &Window, mark: u8) -> Option<(f64, usize)> {
     if window[point] == mark {
         end = (stops & (stops - 1)).trailing_zeros() as usize;
         let places = end - point - 1;
-        if whole_digits + places > MOST_DIGITS {
+        if whole_digits + places > MAX_DIGITS {
             return None;
         }
         let mut append = |from: usize| {

@@ -12,7 +12,7 @@ use crate::source::Kind;
 use crate::{Column, Label, LeftOut, Notice, Result, number};
 
 /// Fewer rows than this say nothing about whether values repeat.
-const FEWEST_ROWS: usize = 10;
+const MIN_ROWS: usize = 10;
 
 enum Verdict {
     Numbers,
@@ -129,7 +129,7 @@ impl Strided<'_> {
                 .is_some_and(|stem| stem.ends_with(char::is_lowercase));
         let mut seen = HashSet::default();
         is_named_so
-            && self.block.len() >= FEWEST_ROWS
+            && self.block.len() >= MIN_ROWS
             && self.cells().all(|cell| cell.fract() == 0.0 && seen.insert(cell.to_bits()))
     }
 
@@ -146,7 +146,7 @@ impl Strided<'_> {
         if !matches!(candidate.kind, Kind::Categories(_)) {
             let present: usize = distinct.values().map(|tally| tally.count).sum();
             let is_free_text = !candidate.is_wanted
-                && ((present >= FEWEST_ROWS && 10 * distinct.len() > 9 * present)
+                && ((present >= MIN_ROWS && 10 * distinct.len() > 9 * present)
                     || (distinct.len() > 100 && 2 * distinct.len() > present));
             if candidate.kind != Kind::Text {
                 self.refuse_numbers(

@@ -1,6 +1,6 @@
 //! Fitting the sigmoids to margins from models that never saw the row.
 
-use limiar_core::multiclass::{pair_count, pairs};
+use limiar_core::multiclass::{pair_place, pairs};
 use limiar_core::{Examples, Model, Result, check};
 use rayon::prelude::*;
 
@@ -10,7 +10,7 @@ use crate::fold::{Fits, Present, locate};
 use crate::{Split, Splitter};
 
 /// The most held-out margins, of which each row has about one per class.
-const MOST_MARGINS: usize = 1 << 29;
+const MAX_MARGINS: usize = 1 << 29;
 
 pub(super) type Learn<'a> = dyn Fn(&Examples) -> Result<Box<dyn Model + 'a>> + Sync + 'a;
 
@@ -26,7 +26,7 @@ impl<'a> Plan<'a> {
         let rows: Vec<usize> =
             (0..examples.len()).filter(|&row| examples.weight(row) > 0.0).collect();
         let factors = [examples.len(), examples.class_count()];
-        check::size("the rows times the classes to calibrate", &factors, MOST_MARGINS)?;
+        check::size("the rows times the classes to calibrate", &factors, MAX_MARGINS)?;
         let splitter = Splitter::folds(folds.min(rows.len())).seed(seed);
         let mut splits = splitter.split(rows.iter().map(|&row| examples.labels()[row]))?;
         for split in &mut splits {
@@ -98,7 +98,7 @@ impl<'a> Plan<'a> {
                         out[class] = match per {
                             Margins::Class => margins[place],
                             Margins::Pair if place == truth => continue,
-                            Margins::Pair => margins[pair_place(known.len(), truth, place)],
+                            Margins::Pair => margins[pair_place(truth, place, known.len())],
                         };
                     }
                 }
@@ -111,10 +111,4 @@ impl<'a> Plan<'a> {
         }
         self.fits.advance(1, self.examples).map(|()| kept)
     }
-}
-
-/// The place of two different classes among the [`pairs`].
-fn pair_place(class_count: usize, a: usize, b: usize) -> usize {
-    let (first, second) = (a.min(b), a.max(b));
-    pair_count(class_count) - pair_count(class_count - first) + (second - first - 1)
 }

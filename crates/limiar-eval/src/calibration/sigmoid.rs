@@ -10,13 +10,13 @@ use fearless_simd_macros::simd;
 use limiar_linalg::{Vector, exp, level, map_in_place};
 
 /// How far from 0 and 1 a sigmoid's value stays. No held-out set can vouch for more.
-const LEAST_PROBABILITY: f64 = 1e-12;
+const MIN_PROBABILITY: f64 = 1e-12;
 /// The slope, per typical margin, that is left when the margins tell nothing. It breaks ties the
 /// model's way, where a fitted slope could turn its answers upside down.
-const LEAST_SLOPE: f64 = 1e-6;
+const MIN_SLOPE: f64 = 1e-6;
 /// A faint pull towards slope 1 and offset 0, which settles whatever the rows leave open.
 const PULL: f64 = 1e-6;
-const MOST_STEPS: usize = 200;
+const MAX_STEPS: usize = 200;
 const SMALLEST_STEP: f64 = 1e-7;
 
 /// One row's margin and weight.
@@ -84,8 +84,8 @@ impl Loss {
 
     fn minimise(&self) -> Sigmoid {
         let mut best = self.descend([0.0, 0.0], [true, self.two_sided]);
-        if best[0] < LEAST_SLOPE {
-            best = self.descend([LEAST_SLOPE, 0.0], [false, self.two_sided]);
+        if best[0] < MIN_SLOPE {
+            best = self.descend([MIN_SLOPE, 0.0], [false, self.two_sided]);
         }
         Sigmoid { slope: best[0] / self.unit, offset: best[1] }
     }
@@ -95,7 +95,7 @@ impl Loss {
         let widest = self.margins.iter().fold(0.0, |widest, margin| margin.abs().max(widest));
         let reach = |step: [f64; 2]| step[0].abs() * widest.max(1.0) + step[1].abs();
         let mut here = self.derivatives(at);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let mut step = here.newton_step(free);
             // The loss is convex, so a step lowers it if it still points downhill at its end. So does
             // one that moves no exponent by more than 1, since the curvature then changes little.
@@ -153,7 +153,7 @@ pub(super) fn apply(slopes: &[f64], offsets: &[f64], margins: &mut [f64]) {
             }
         }
         logistic(simd, margins);
-        margins.iter_mut().for_each(|p| *p = p.clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY));
+        margins.iter_mut().for_each(|p| *p = p.clamp(MIN_PROBABILITY, 1.0 - MIN_PROBABILITY));
     });
 }
 

@@ -9,7 +9,7 @@ use super::{Learned, versus};
 use crate::Pipeline;
 
 /// The most weights that are worked out from a linear kernel's support vectors.
-const MOST_WEIGHTS: usize = 1 << 24;
+const MAX_WEIGHTS: usize = 1 << 24;
 
 pub(crate) fn machines(pipeline: &Pipeline) -> Option<Vec<Learned>> {
     let model: &KernelModel = pipeline.model().downcast()?;
@@ -18,7 +18,7 @@ pub(crate) fn machines(pipeline: &Pipeline) -> Option<Vec<Learned>> {
         pairs(classes.len()).map(|(a, b)| versus(&classes[a], &classes[b])).collect();
     let mut tables = Vec::new();
     match model.kernel().formula()? {
-        Formula::Linear if names.len().saturating_mul(model.width()) <= MOST_WEIGHTS => {
+        Formula::Linear if names.len().saturating_mul(model.width()) <= MAX_WEIGHTS => {
             let weights = machines.iter().flat_map(|one| one.weights(model.support_vectors()));
             let weights = DMatrix::from_row_iterator(names.len(), model.width(), weights);
             tables.push(Learned::by_feature("Weights", names.clone(), &weights));

@@ -11,9 +11,9 @@ use super::Learned;
 use crate::Pipeline;
 
 /// The most features whose covariances are laid out in full.
-const MOST_COVARIED: usize = 32;
+const MAX_COVARIED: usize = 32;
 /// The most features whose categories get a table each.
-const MOST_TABLES: usize = 1 << 12;
+const MAX_TABLES: usize = 1 << 12;
 
 pub(crate) fn gaussian(pipeline: &Pipeline) -> Option<Vec<Learned>> {
     let model: &GaussianNbModel = pipeline.model().downcast()?;
@@ -44,7 +44,7 @@ pub(crate) fn categorical(pipeline: &Pipeline) -> Option<Vec<Learned>> {
         let (title, rates) = (format!("Chance of each value of {name}"), model.rates(feature));
         Learned { rows, ..Learned::by_feature(title, pipeline.class_names(), &rates) }
     };
-    let tables = pipeline.encoder().feature_names().take(MOST_TABLES).enumerate().map(table);
+    let tables = pipeline.encoder().feature_names().take(MAX_TABLES).enumerate().map(table);
     Some(with_priors(pipeline, model.priors(), tables))
 }
 
@@ -109,6 +109,6 @@ fn covariance(
     title: String,
 ) -> Option<Learned> {
     let features = || pipeline.encoder().feature_names().collect();
-    let small = pipeline.model().width() <= MOST_COVARIED;
+    let small = pipeline.model().width() <= MAX_COVARIED;
     small.then(|| Learned::by_feature(title, features(), &gaussians.covariance(at)))
 }

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use limiar_core::Model;
-use limiar_core::multiclass::pairs;
+use limiar_core::multiclass::{pair_place, pairs};
 use limiar_data::{Encoder, Label};
 use limiar_kernel::{Formula, KernelFunction, Svm, SvmModel};
 
-use super::{coefficient_place, pair_place};
+use super::coefficient_place;
 use crate::{Error, Pipeline, Result};
 
 /// The relative error in a scale that is no worse than `svm-scale`'s own six digits.

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::str::FromStr;
 
-use limiar_core::multiclass::{check_pairable, pair_count, pairs};
+use limiar_core::multiclass::{check_pairable, pair_count, pair_place, pairs};
 use limiar_core::{Classifier, Features, check};
 use limiar_data::{Encoder, Label, limits};
 use limiar_kernel::{Formula, Kernel, Machine, Svm, SvmModel};
 use serde_json::{Map, Value};
 
-use super::{coefficient_place, pair_place};
+use super::coefficient_place;
 use crate::{AnyModel, Error, Pipeline, Result};
 
 pub(crate) fn parse(bytes: &[u8]) -> Result<Pipeline> {
@@ -150,7 +150,7 @@ impl Classes {
             // Our decision values favour the later class of the pair.
             let sign = if favoured > rival { 1.0 } else { -1.0 };
             let terms = terms(i, j).chain(terms(j, i)).filter(|term| term.1 != 0.0);
-            machines[pair_place(favoured.min(rival), favoured.max(rival), self.0.len())] =
+            machines[pair_place(favoured, rival, self.0.len())] =
                 Machine::new(terms.map(|(at, beta)| (at, sign * beta)), -sign * rho);
         }
         machines

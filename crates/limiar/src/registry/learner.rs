@@ -14,15 +14,15 @@ use super::setting::{as_text, readings};
 use super::{AnyModel, Input, Method, names};
 use crate::{Error, Result};
 
-type Learned = limiar_core::Result<Arc<dyn ErasedModel>>;
+type Fitted = limiar_core::Result<Arc<dyn ErasedModel>>;
 
 pub(super) trait ErasedLearner: Any + Send + Sync {
     fn values(&self) -> Value;
 
     /// Learns with each of `all`, which have the type of `self`.
-    fn learn_all(&self, all: &[AnyLearner], examples: &Examples) -> Vec<Learned>;
+    fn learn_all(&self, all: &[AnyLearner], examples: &Examples) -> Vec<Fitted>;
 
-    fn learn_one(&self, examples: &Examples) -> Learned;
+    fn learn_one(&self, examples: &Examples) -> Fitted;
 }
 
 impl<S> ErasedLearner for S
@@ -33,12 +33,12 @@ where
         serde_json::to_value(self).unwrap_or_default()
     }
 
-    fn learn_all(&self, all: &[AnyLearner], examples: &Examples) -> Vec<Learned> {
+    fn learn_all(&self, all: &[AnyLearner], examples: &Examples) -> Vec<Fitted> {
         let all: Vec<S> = all.iter().filter_map(AnyLearner::downcast).cloned().collect();
         S::learn_many(&all, examples).into_iter().map(|model| Ok(Arc::new(model?) as _)).collect()
     }
 
-    fn learn_one(&self, examples: &Examples) -> Learned {
+    fn learn_one(&self, examples: &Examples) -> Fitted {
         Ok(Arc::new(self.learn(examples)?))
     }
 }
@@ -91,7 +91,7 @@ impl AnyLearner {
     /// Sets the seed, if the model makes random choices.
     #[must_use]
     pub fn seeded(&self, seed: u64) -> Self {
-        let random = self.values().contains_key("seed");
+        let random = self.settings().contains_key("seed");
         random.then(|| self.with_value("seed", seed.into()).ok()).flatten().unwrap_or(self.clone())
     }
 
@@ -104,11 +104,11 @@ impl AnyLearner {
     /// The method with these parameters, if all of them are there.
     pub(crate) fn restored(method: &'static Method, values: &Map<String, Value>) -> Option<Self> {
         let learner = Self::new(method, (method.parse)(&values.clone().into()).ok()?);
-        learner.values().keys().all(|key| values.contains_key(key)).then_some(learner)
+        learner.settings().keys().all(|key| values.contains_key(key)).then_some(learner)
     }
 
     fn with_value(&self, key: &str, value: Value) -> serde_json::Result<Self> {
-        let mut values = self.values();
+        let mut values = self.settings();
         values.insert(key.into(), value);
         Ok(Self { settings: (self.method.parse)(&values.into())?, ..self.clone() })
     }
@@ -124,7 +124,7 @@ impl AnyLearner {
     }
 
     /// Every parameter, with its value.
-    pub fn values(&self) -> Map<String, Value> {
+    pub fn settings(&self) -> Map<String, Value> {
         self.settings.values().as_object().cloned().unwrap_or_default()
     }
 
@@ -172,7 +172,8 @@ impl fmt::Display for AnyLearner {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())?;
         let defaults = (self.method.default)().values();
-        let mut changed = self.values().into_iter().filter(|(key, value)| defaults[key] != *value);
+        let mut changed =
+            self.settings().into_iter().filter(|(key, value)| defaults[key] != *value);
         changed.try_for_each(|(key, value)| write!(f, " {key}={}", as_text(&value)))
     }
 }
@@ -186,6 +187,6 @@ impl fmt::Debug for AnyLearner {
 impl PartialEq for AnyLearner {
     fn eq(&self, other: &Self) -> bool {
         (self.method, self.calibration_seed) == (other.method, other.calibration_seed)
-            && self.values() == other.values()
+            && self.settings() == other.settings()
     }
 }

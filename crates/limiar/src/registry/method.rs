@@ -21,7 +21,7 @@ const TOO_SLOW: f64 = 1e12;
 
 /// For each of some parameters, its key and the values to try, written as for
 /// [`AnyLearner::set`].
-pub type Grid = &'static [(&'static str, &'static [&'static str])];
+pub type UsualGrid = &'static [(&'static str, &'static [&'static str])];
 
 /// The form in which a model wants a table's columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ type Loader = fn(&mut dyn erased_serde::Deserializer) -> erased_serde::Result<Ar
 pub struct Method {
     name: &'static str,
     about: &'static str,
-    grid: Grid,
+    grid: UsualGrid,
     path: Option<&'static str>,
     unsuited: fn(&Profile) -> Option<&'static str>,
     work: fn(&Profile) -> f64,
@@ -53,10 +53,11 @@ pub struct Method {
     pub(super) load: Loader,
 }
 
+#[allow(dead_code, reason = "which of these the rows use depends on the features")]
 impl Method {
     /// The method whose settings are `S`. Until told otherwise it wants [`Input::Scaled`], suits
     /// any data, costs a pass over the data for each class, and has nothing to tune.
-    pub const fn new<S>(name: &'static str, about: &'static str) -> Self
+    pub(super) const fn new<S>(name: &'static str, about: &'static str) -> Self
     where
         S: Learner + Clone + Default + Send + Serialize + DeserializeOwned + JsonSchema + 'static,
         S::Model: Serialize + DeserializeOwned,
@@ -82,42 +83,38 @@ impl Method {
     }
 
     /// Sets the input that it wants, given its settings as a JSON object.
-    #[must_use]
-    pub const fn wants(self, input: fn(&Value) -> Input) -> Self {
+    pub(super) const fn wants(self, input: fn(&Value) -> Input) -> Self {
         Self { input, ..self }
     }
 
     /// Sets the test that says why it is a poor choice for some data, if it is.
-    #[must_use]
-    pub const fn unless(self, unsuited: fn(&Profile) -> Option<&'static str>) -> Self {
+    pub(super) const fn unless(self, unsuited: fn(&Profile) -> Option<&'static str>) -> Self {
         Self { unsuited, ..self }
     }
 
     /// Sets roughly how many multiplications it takes, at its default settings, to fit some data
     /// and predict as many rows.
-    #[must_use]
-    pub const fn costs(self, work: fn(&Profile) -> f64) -> Self {
+    pub(super) const fn costs(self, work: fn(&Profile) -> f64) -> Self {
         Self { work, ..self }
     }
 
     /// Sets the grid to search when a user gives none.
-    #[must_use]
-    pub const fn tunes(self, grid: Grid) -> Self {
+    pub(super) const fn tunes(self, grid: UsualGrid) -> Self {
         Self { grid, ..self }
     }
 
     /// Sets the parameter along which its [`Learner::learn_many`] shares work.
-    #[must_use]
-    pub const fn follows(self, key: &'static str) -> Self {
+    pub(super) const fn follows(self, key: &'static str) -> Self {
         Self { path: Some(key), ..self }
     }
 
     /// Sets what lays out the learned parameters of a pipeline that holds its model.
-    #[must_use]
-    pub const fn shows(self, learned: fn(&Pipeline) -> Option<Vec<Learned>>) -> Self {
+    pub(super) const fn shows(self, learned: fn(&Pipeline) -> Option<Vec<Learned>>) -> Self {
         Self { learned, ..self }
     }
+}
 
+impl Method {
     pub(crate) fn learned(&self, pipeline: &Pipeline) -> Option<Vec<Learned>> {
         (self.learned)(pipeline)
     }
@@ -154,7 +151,7 @@ impl Method {
     }
 
     /// The grid to search when a user gives none.
-    pub fn grid(&self) -> Grid {
+    pub fn grid(&self) -> UsualGrid {
         self.grid
     }
 

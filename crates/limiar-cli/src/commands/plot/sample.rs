@@ -11,7 +11,7 @@ use crate::console::Console;
 use crate::reading::Data;
 
 /// The most values that are kept. A row costs [`ROW_COST`] more, whatever it holds.
-const MOST_VALUES: usize = 1 << 24;
+const MAX_VALUES: usize = 1 << 24;
 const ROW_COST: usize = 8;
 
 pub(super) struct Sample {
@@ -67,7 +67,7 @@ impl Sample {
                     kept.push(row);
                 }
             }
-            while values > MOST_VALUES {
+            while values > MAX_VALUES {
                 halvings += 1;
                 kept.retain(|row| row.luck >= halvings);
                 values = kept.iter().map(cost).sum();
