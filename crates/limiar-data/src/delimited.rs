@@ -157,7 +157,7 @@ fn read_record(
     plan: &Plan,
     direct: &[Option<usize>],
 ) -> Result<()> {
-    let (line, may_be_comment) = (cursor.line, cursor.rest().starts_with('#'));
+    let (line, may_be_comment) = (cursor.line, cursor.is_at_comment());
     let start = block.start_row(plan);
     let (mut count, mut filled, mut is_last) = (0, 0, false);
     while !is_last {

@@ -40,6 +40,19 @@ impl<'a> Cursor<'a> {
         &self.text[self.at..]
     }
 
+    /// Whether the next line could be a comment. `#12,5` is more likely a row that lacks a cell.
+    #[inline]
+    pub(super) fn is_at_comment(&self) -> bool {
+        self.rest().strip_prefix('#').is_some_and(|rest| {
+            let line = rest.lines().next().unwrap_or_default();
+            let is_split = match self.separator {
+                SPACES => line.split_ascii_whitespace().skip(1).any(number::is_number),
+                separator => line.contains(char::from(separator)),
+            };
+            line.starts_with([' ', '#']) || !is_split
+        })
+    }
+
     /// Passes over the next line if it has nothing but padding, and says whether it did.
     #[inline]
     pub(super) fn skip_blank_line(&mut self) -> bool {

@@ -78,6 +78,7 @@ pub(super) fn find(sample: &Sample, header: Option<bool>, expected: &Expected) -
     }
     let rows = rows_from(first);
     let is_title = |record: &Record| match record.is_marked {
+        _ if fits(record) && (expected.is_header)(&record.cells) == Some(false) => false,
         true => !(fits(record) && rows.has_numbers_where(&record.cells)),
         false => {
             is_lone_word(record) || (!fits(record) && 2 * record.numbers() < record.cells.len())

@@ -213,6 +213,8 @@ fn quotes_after_padding_and_inside_cells() {
 fn rows_of_another_length_are_refused() {
     assert_says(refusal("x,y,z\n1,2,a\n3,4,b\n5,6\n"), &["line 4", "2 cells", "3 columns"]);
     assert_says(refusal("x,y,z\n1,2,a\n3,4,b\n5,6,7,a\n"), &["line 4", "4 cells"]);
+    assert_says(refusal("x,y,z\n#1,2,a\n2,4,b\n#3,6\n4,5,a\n"), &["line 4", "2 cells"]);
+    assert_eq!(read("x,y,z\n1,2,a\n#more\n# and, more\n3,4,b\n").len(), 2);
 }
 
 #[test]

@@ -80,6 +80,12 @@ fn an_empty_record_under_a_title_is_not_a_row() {
 }
 
 #[test]
+fn a_first_row_of_one_known_category_is_not_a_title() {
+    let encoder = unscaled(&read("red,1,2,a\nblue,3,4,b\n"));
+    assert_eq!(streamed("red,,\nblue,3,4\n", &encoder).unwrap()[0], [0.0, 1.0, 1.0, 2.0]);
+}
+
+#[test]
 fn a_blank_line_in_a_single_column_is_an_empty_record() {
     let encoder = unscaled(&read("x,y\n1,a\n2,b\n"));
     let mut stream = Stream::new("x\n1\n\n2\n\n".as_bytes(), &encoder, &options()).unwrap();
