@@ -89,8 +89,7 @@ impl Trainer {
 
     /// Fits on some of the rows. The others have no effect, even on the list of classes.
     pub fn fit_rows(&self, table: &Table, rows: &[usize]) -> Result<Pipeline> {
-        let weighs = |row: &usize| table.weights().and_then(|all| all.get(*row)) != Some(&0.0);
-        let rows: Vec<usize> = rows.iter().copied().filter(weighs).collect();
+        let rows = weighty(table, rows);
         let (encoder, data) = self.prepare(table, &rows)?;
         let (examples, present) = data.batch().view().present_classes()?;
         let model = self.learner.learn(&examples);
@@ -124,9 +123,10 @@ impl Trainer {
             // Dividing by the deviation would make rare features huge. Rows that already lie within
             // ±1 were scaled on purpose.
             None => {
-                let encoder = fit(Scale::Minmax)?;
-                let large = (0..encoder.width()).any(|at| encoder.scaler().scale(at) > 1.0);
-                if large { encoder } else { fit(Scale::None)? }
+                let unscaled = fit(Scale::None)?;
+                let features = unscaled.encode_rows(table, &weighty(table, rows))?;
+                let large = features.rows().any(|row| row.largest_magnitude() > 1.0);
+                if large { fit(Scale::Minmax)? } else { unscaled }
             }
         })
     }
@@ -148,6 +148,12 @@ impl fmt::Debug for Trainer {
             .field("balanced", &self.balanced)
             .finish_non_exhaustive()
     }
+}
+
+/// The rows whose weight is not 0.
+fn weighty(table: &Table, rows: &[usize]) -> Vec<usize> {
+    let weighs = |row: &usize| table.weights().and_then(|all| all.get(*row)) != Some(&0.0);
+    rows.iter().copied().filter(weighs).collect()
 }
 
 /// Some of a table's rows, encoded, with their labels and weights.
