@@ -88,7 +88,7 @@ impl Arff {
 
     pub(crate) fn parse(&self, chunk: &Chunk, plan: &Plan) -> Result<Block> {
         let (mut block, mut entries, mut row) = (Block::new(plan), Entries::default(), Vec::new());
-        self.check_filled(text::count_lines(chunk.text.as_bytes()) as usize, plan)?;
+        self.check_filled(chunk.line_count, plan)?;
         let filled_in = |at: &usize| {
             plan.roles[*at].aside.is_some() || (plan.roles[*at].feature.is_some() && !plan.sparse)
         };

@@ -182,7 +182,7 @@ impl FromStr for Format {
     }
 }
 
-pub(crate) fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T> {
+fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T> {
     let chosen = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text));
     chosen.map(|choice| choice.1).ok_or_else(|| {
         let words: Vec<String> = choices.iter().map(|choice| quoted(choice.0)).collect();

@@ -8,8 +8,6 @@
 //! Sparse rows are never shifted, so that their zeros stay; their `minmax` scale is the greatest
 //! magnitude. A constant feature has a scale of 1.
 
-use std::str::FromStr;
-
 use limiar_core::{Features, Moments, Result, SparseRows, check, predict, store};
 use serde::{Deserialize, Serialize};
 
@@ -26,16 +24,6 @@ pub enum Scale {
     Minmax,
     /// Not at all.
     None,
-}
-
-impl FromStr for Scale {
-    type Err = crate::Error;
-
-    fn from_str(text: &str) -> crate::Result<Self> {
-        let choices =
-            [("standard", Self::Standard), ("minmax", Self::Minmax), ("none", Self::None)];
-        crate::options::choose(text, &choices)
-    }
 }
 
 /// The fitted shift and scale of each feature: `x′ = (x − shift) / scale`.

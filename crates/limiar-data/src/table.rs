@@ -92,16 +92,6 @@ impl Table {
         &self.lines
     }
 
-    /// The line, from 1, on which a row starts.
-    pub fn line(&self, row: usize) -> u64 {
-        self.lines.get(row)
-    }
-
-    /// An error about one of the rows, with its line added.
-    pub fn locate(&self, error: limiar_core::Error) -> Error {
-        self.lines.locate(error)
-    }
-
     /// What was read.
     pub fn summary(&self) -> Summary {
         let categorical = self.columns.iter().filter(|column| column.categories.is_some());
@@ -140,7 +130,7 @@ impl Table {
     fn take_features(&mut self, encoder: &Encoder) -> Result<Features<'static>> {
         let cells = mem::replace(&mut self.cells, Cells::Dense(Vec::new()));
         encoder.encode_cells(cells, self).map_err(|error| match error {
-            Error::Core(error) => self.locate(error),
+            Error::Core(error) => self.lines.locate(error),
             other => other,
         })
     }
@@ -151,7 +141,9 @@ impl Table {
         }
         let data = Dataset::numbered(features, self.labels(), self.classes.clone())?;
         match self.weights() {
-            Some(weights) => data.weighted(weights.iter().copied()).map_err(|e| self.locate(e)),
+            Some(weights) => {
+                data.weighted(weights.iter().copied()).map_err(|e| self.lines.locate(e))
+            }
             None => Ok(data),
         }
     }

@@ -187,9 +187,9 @@ fn by_line(error: Core, table: &Table) -> Core {
     let reason = match error {
         Core::Value { row, value, expected, .. } => format!(
             "line {}: a feature is {value} once encoded and scaled; this model needs {expected}",
-            table.line(row)
+            table.lines().get(row)
         ),
-        error if error.row().is_some() => table.locate(error).to_string(),
+        error if error.row().is_some() => table.lines().locate(error).to_string(),
         error => return error,
     };
     Core::Unsuitable { reason }

@@ -89,3 +89,11 @@ fn a_failed_plot_leaves_the_old_picture() {
     shell.fails("limiar plot m wine.csv -o p.svg", 1, &["wine.csv", "sepal_length"]);
     assert_eq!(shell.read("p.svg"), "old\n");
 }
+
+#[test]
+fn a_learning_curve_takes_fewer_rows_than_folds() {
+    let shell = Shell::new();
+    shell.write("tiny.csv", "x,y\n0,a\n1,a\n8,b\n9,b\n");
+    shell.ok("limiar train tiny.csv -o m");
+    assert!(plot(&shell, "tiny.csv --kind learning").contains("Learning curve"));
+}

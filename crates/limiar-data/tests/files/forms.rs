@@ -240,7 +240,7 @@ fn a_file_of_many_chunks_keeps_its_order_words_and_lines() {
     let Contents { rows, labels, .. } = contents(&table);
     for (n, row) in rows.iter().enumerate() {
         assert_eq!((row[0], row[1 + n / 9000], &*labels[n]), (n as f64, 1.0, ["a", "b"][n % 2]));
-        assert_eq!(table.line(n), 2 + 2 * n as u64);
+        assert_eq!(table.lines().get(n), 2 + 2 * n as u64);
     }
     assert_eq!(rows.len(), 90_000);
     assert!(streamed(&file, &unscaled(&table)).unwrap() == rows);

@@ -36,7 +36,7 @@ fn spellings_of_one_label_are_one_class() {
 fn rows_without_a_label_are_left_out_and_counted() {
     let table = read("x,y\n1,1\nTotal,\n3,?\n4,NA\n5,0\n");
     assert_eq!(contents(&table).rows, [[1.0], [5.0]]);
-    assert_eq!([table.line(0), table.line(1)], [2, 6]);
+    assert_eq!([table.lines().get(0), table.lines().get(1)], [2, 6]);
     assert_eq!(notices(&table), ["left out 3 rows with no label"]);
 }
 

@@ -111,7 +111,7 @@ fn arff_follows_its_declarations() {
         [[3.5, 0., 1., 0., 0., 1.], [3.5, 1., 0., 0., 1., 0.], [30., 1., 0., 1., 0., 0.]];
     assert_eq!(rows, expected);
     assert_eq!(labels, ["cat", "dog", "dog"]);
-    assert_eq!(table.line(2), 12);
+    assert_eq!(table.lines().get(2), 12);
     assert_eq!(streamed(ARFF, &unscaled(&table)).unwrap(), expected);
     assert_eq!(
         streamed("coat,legs,body mass\nNA,2,30\n", &unscaled(&table)).unwrap(),
