@@ -7,9 +7,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 static HELD: AtomicUsize = AtomicUsize::new(0);
 
 const ABSENT: u32 = u32::MAX;
-/// What it costs, in multiplications, to read a kept value, and to write one to fresh memory.
-const READ_WORK: usize = 40;
-const WRITE_WORK: usize = 250;
+
+/// What reading and writing a kept value cost, in multiplications.
+struct Costs {
+    read: usize,
+    write: usize,
+}
+
+/// A small matrix stays near the processor, in memory that the allocator hands out again. A large
+/// one takes fresh pages from the system.
+const SMALL_BYTES: usize = 24 << 20;
+const SMALL_COSTS: Costs = Costs { read: 16, write: 30 };
+const LARGE_COSTS: Costs = Costs { read: 40, write: 250 };
+const CLEARING_COST: usize = 4;
 
 pub(crate) const DEFAULT_MEGABYTES: f64 = 512.0;
 
@@ -64,8 +74,8 @@ impl Cache {
         (self.slot_of[row] != ABSENT).then_some(self.slot_of[row] as usize)
     }
 
-    /// Gives each of `rows` a slot, and returns those whose slots are still to be filled, with new
-    /// slots in ascending order. It admits none if they cannot all be held at once, or are so
+    /// Gives each of `rows` a slot, and returns those whose slots are still to be filled.
+    /// It admits none if they cannot all be held at once, or are so
     /// cheap at `work_per_value` that keeping them would not pay.
     pub(crate) fn admit(&mut self, rows: &[usize], work_per_value: usize) -> Option<Vec<usize>> {
         if self.slots.is_empty() && !self.starts_to_pay(rows, work_per_value) {
@@ -111,7 +121,10 @@ impl Cache {
             self.distinct += usize::from(!self.was_requested[row]);
             self.was_requested[row] = true;
         }
-        self.requests * work_per_value.saturating_sub(READ_WORK) > self.distinct * WRITE_WORK
+        let is_small = self.slot_of.len() * self.row_bytes <= SMALL_BYTES;
+        let Costs { read, write } = if is_small { SMALL_COSTS } else { LARGE_COSTS };
+        self.requests * work_per_value.saturating_sub(read)
+            > self.distinct * write + self.slot_of.len() * CLEARING_COST
     }
 
     /// Takes as many new slots from the budget as it allows, from `least` to `most`.

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use limiar_core::Row;
-use limiar_linalg::{Real, Vector, exp, lanes, map_in_place, tanh};
+use limiar_linalg::{Real, Vector, decay, lanes, map_in_place, tanh};
 
 /// A standard kernel with all its numbers settled.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +76,7 @@ pub(crate) fn apply<S: Simd, T: Real>(simd: S, formula: Formula, values: &mut [T
             simd,
             values,
             #[inline(always)]
-            |distance: Vector<T, S>| exp::<T, S>(simd, distance * -gamma),
+            |distance: Vector<T, S>| decay::<T, S>(simd, formula.gamma(), distance),
         ),
         Formula::Sigmoid { coef0, .. } => map_in_place(
             simd,
@@ -103,7 +103,7 @@ pub(crate) fn rbf_from_products<S: Simd, T: Real>(
             let norms = Vector::<T, S>::from_slice(simd, norms) + row_norm;
             let distance =
                 Vector::<T, S>::from_slice(simd, values).mul_add(T::from_f64(-2.0), norms);
-            exp::<T, S>(simd, distance * T::from_f64(-gamma)).store_slice(values);
+            decay::<T, S>(simd, gamma, distance).store_slice(values);
         }
     }
 }

@@ -23,14 +23,10 @@ pub(crate) struct Sums<T: Real> {
     /// The β that the sums reflect, by place in `samples`.
     applied: Vec<f64>,
     values: Vec<f64>,
-    slabs: Vec<Slab<T>>,
+    slabs: Vec<Columns<T>>,
     cache: Cache,
-}
-
-struct Slab<T: Real> {
-    columns: Columns<T>,
-    /// This slab's part of each cached row, slot by slot.
-    kept: Vec<T>,
+    /// The cached rows: slab by slab, and within a slab slot by slot. Empty until they are needed.
+    kept: Aligned<T>,
 }
 
 impl<T: Real> Sums<T> {
@@ -43,20 +39,26 @@ impl<T: Real> Sums<T> {
             Route::Sparse { .. } => 1024,
             Route::Calls => 256,
         };
-        let pack =
-            |samples| Slab { columns: gram.columns.columns(gram.route, samples), kept: Vec::new() };
+        let pack = |samples| gram.columns.columns(gram.route, samples);
         let least_slabs = THREADED_WORK.div_ceil(8 * width * gram.work_per_value());
         let slabs = samples.par_chunks(width).with_min_len(least_slabs).map(pack).collect();
         let padded = samples.len().next_multiple_of(PANEL);
         let cache = Cache::new(samples.len(), padded * size_of::<T>(), cache_bytes);
-        Self { applied: vec![0.0; samples.len()], values: vec![0.0; padded], samples, slabs, cache }
+        Self {
+            applied: vec![0.0; samples.len()],
+            values: vec![0.0; padded],
+            samples,
+            slabs,
+            cache,
+            kept: Aligned::zeros(0),
+        }
     }
 
     /// The sums over some of these samples, given by place. They go on from the present values.
     pub(crate) fn subset(&mut self, gram: Gram<T>, places: &[usize], cache_bytes: usize) -> Self {
         if self.cache.is_tight() {
             self.cache.clear();
-            self.slabs.iter_mut().for_each(|slab| slab.kept = Vec::new());
+            self.kept = Aligned::zeros(0);
         }
         let samples = places.iter().map(|&place| self.samples[place]).collect();
         let mut subset = Self::new(gram, samples, cache_bytes);
@@ -117,10 +119,10 @@ impl<T: Real> Sums<T> {
         for (from, &to) in missing.iter().enumerate().rev() {
             block.copy_within(from * stride..(from + 1) * stride, to * stride);
         }
-        let width = self.slabs[0].columns.stride();
+        let (width, room) = (self.slabs[0].stride(), self.cache.most_slots());
         let locate = |&place: &usize| {
-            let slab = &self.slabs[place / width];
-            (&slab.kept[place % width..], slab.columns.stride())
+            let slab = place / width;
+            (&self.kept[slab * width * room + place % width..], self.slabs[slab].stride())
         };
         let sources: Vec<(&[T], usize)> = places.iter().map(locate).collect();
         for (row, values) in block.chunks_exact_mut(stride).take(places.len()).enumerate() {
@@ -145,27 +147,37 @@ impl<T: Real> Sums<T> {
         };
         let terms: Vec<(u32, T)> = changes.iter().enumerate().map(term).collect();
 
-        let update = |scratch: &mut Aligned<T>, (slab, sums): (&mut Slab<T>, &mut [f64])| {
-            let stride = slab.columns.stride();
-            for (group, rows) in rows.chunks(GROUP).enumerate() {
-                gram.write(rows, &slab.columns, scratch);
-                let span = group * GROUP..group * GROUP + rows.len();
-                if is_cached {
-                    for (&place, row) in to_compute[span].iter().zip(scratch.chunks(stride)) {
-                        slab.keep(row, place, cache);
+        let update =
+            |scratch: &mut Aligned<T>, (slab, sums, kept): (&Columns<T>, &mut [f64], &mut [T])| {
+                let stride = slab.stride();
+                for (group, rows) in rows.chunks(GROUP).enumerate() {
+                    gram.write(rows, slab, scratch);
+                    let span = group * GROUP..group * GROUP + rows.len();
+                    if is_cached {
+                        let slots = to_compute[span].iter().filter_map(|&place| cache.slot(place));
+                        for (slot, row) in slots.zip(scratch.chunks(stride)) {
+                            kept[slot * stride..][..stride].copy_from_slice(row);
+                        }
+                    } else {
+                        add_weighted_rows(sums, &terms[span], scratch);
                     }
-                } else {
-                    add_weighted_rows(sums, &terms[span], scratch);
                 }
-            }
-            if is_cached {
-                add_weighted_rows(sums, &terms, &slab.kept);
-            }
-        };
-        let width = self.slabs[0].columns.stride();
+                if is_cached {
+                    add_weighted_rows(sums, &terms, kept);
+                }
+            };
+        let width = self.slabs[0].stride();
+        if is_cached && self.kept.is_empty() {
+            // All the room at once: pages that no row reaches are never touched.
+            self.kept = Aligned::zeros(self.values.len() * cache.most_slots());
+        }
+        let mut kept = self.kept.chunks_mut(width * cache.most_slots().max(1));
+        let slabs = self.slabs.iter().zip(self.values.chunks_mut(width));
+        let slabs =
+            Vec::from_iter(slabs.map(|(slab, sums)| (slab, sums, kept.next().unwrap_or_default())));
         let slab_work = width * (rows.len() * gram.work_per_value() + 8 * terms.len());
-        let slabs = self.slabs.par_iter_mut().zip(self.values.par_chunks_mut(width));
         slabs
+            .into_par_iter()
             .with_min_len(THREADED_WORK.div_ceil(slab_work))
             .for_each_init(|| Aligned::zeros(GROUP.min(rows.len()) * width), update);
     }
@@ -178,19 +190,5 @@ pub(crate) fn check_finite<T: Real>(kernel_values: &[T]) -> Result<()> {
         Ok(())
     } else {
         Err(Error::Unsuitable { reason: reason.into() })
-    }
-}
-
-impl<T: Real> Slab<T> {
-    fn keep(&mut self, row: &[T], place: usize, cache: &Cache) {
-        let slot = cache.slot(place).expect("the row was admitted");
-        if let Some(kept) = self.kept.chunks_exact_mut(row.len()).nth(slot) {
-            kept.copy_from_slice(row);
-        } else {
-            // All the room at once: untouched, it costs nothing, whereas regrowing leaves holes.
-            self.kept
-                .reserve_exact((cache.most_slots() * row.len()).saturating_sub(self.kept.len()));
-            self.kept.extend_from_slice(row);
-        }
     }
 }

@@ -42,7 +42,7 @@ pub use blocks::{Block, Blocks, Extent, add_product, add_transposed_product, tra
 pub use bytes::{BytePanels, ByteRow};
 pub use cholesky::Cholesky;
 pub use deviations::Deviations;
-pub use exp::{exp, tanh};
+pub use exp::{decay, exp, tanh};
 pub use in_order::{SecondSquared, combine_in_order};
 pub use interleaved::Interleaved;
 pub use inverted::InvertedIndex;

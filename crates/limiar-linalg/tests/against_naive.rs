@@ -69,6 +69,12 @@ fn exp_and_tanh() {
             assert_close::<T>(exps[i].to_f64() / x.exp(), 1.0, 6.0);
             assert_close::<T>(tanhs[i].to_f64(), x.tanh(), 6.0);
         }
+        let mut decays: Vec<T> = inputs[790..].iter().copied().chain([T::INFINITY]).collect();
+        map_in_place(simd, &mut decays, |x| decay::<T, S>(simd, 1.7, x));
+        assert_eq!(decays.pop(), Some(T::ZERO));
+        for (x, found) in inputs[790..].iter().zip(decays) {
+            assert_close::<T>(found.to_f64(), (-1.7 * x.to_f64()).exp(), 4.0);
+        }
         let mut edges = [f64::NEG_INFINITY, -1e30, 0.0, 1e30, f64::NAN].map(T::from_f64);
         map_in_place(simd, &mut edges, |x| exp::<T, S>(simd, x));
         assert_eq!(edges[..3], [T::ZERO, T::ZERO, T::ONE]);

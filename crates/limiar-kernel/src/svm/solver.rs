@@ -17,6 +17,8 @@ use crate::sums::{Sums, check_finite};
 
 /// A problem of at most this many variables is a single working set.
 const SMALL: usize = 256;
+/// Up to this many variables, even cheap kernel rows are worth caching.
+const CACHED: usize = 2_400;
 /// Steps on a small problem between two looks at whether it can shrink further.
 const SMALL_STEPS: u64 = 4_000;
 /// A working set is improved until its gap is this share of the problem's.
@@ -64,6 +66,7 @@ impl<T: Real> Problem<T> {
         match self.limits.len() {
             len if len <= PANEL || (len <= SMALL && self.changed == 0) => 0,
             len if gram.is_costly() => len / 6,
+            len if SMALL < len && len <= CACHED => len / 4,
             len => len * 11 / 20,
         }
     }
@@ -71,7 +74,7 @@ impl<T: Real> Problem<T> {
     /// A working set costs its size squared, so it grows only while most of it gets used.
     fn working_size(&self, gram: Gram<T>) -> usize {
         let (least, most) = if gram.is_costly() { (96, 128) } else { (128, 384) };
-        (self.changed * 5 / 2).min(self.limits.len() / 4).next_multiple_of(PANEL).clamp(least, most)
+        (self.changed * 5 / 2).min(self.limits.len() / 5).next_multiple_of(PANEL).clamp(least, most)
     }
 }
 
