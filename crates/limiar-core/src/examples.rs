@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use crate::{Error, Features, Progress, Result, check};
 
+const MIN_TOTAL_WEIGHT: f64 = 1e-150;
+
 type Watcher<'a> = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
 
 /// Rows with class numbers and weights. Any class may be absent, as in one batch of many.
@@ -40,6 +42,10 @@ impl<'a> Batch<'a> {
             if !(factor >= 0.0 && f64::is_finite(total)) {
                 return Err(Error::Weight { row, value: factor });
             }
+        }
+        if 0.0 < total && total < MIN_TOTAL_WEIGHT {
+            let reason = "the weights are so small that products with them vanish; scale them up";
+            return Err(Error::Unsuitable { reason: reason.into() });
         }
         Ok(Self { weights: Some(weights.into()), ..self })
     }

@@ -74,6 +74,7 @@ fn labels_are_sorted_and_classes_need_weight() {
     assert_eq!(data.clone().balanced().unwrap().batch().class_totals(), [2.0, 2.0]);
     let negative = data.clone().weighted([1.0, -1.0, 1.0, 1.0]).unwrap_err();
     assert_eq!(negative, Error::Weight { row: 1, value: -1.0 });
+    assert!(matches!(data.clone().weighted([1e-320; 4]), Err(Error::Unsuitable { .. })));
     let vanished = data.weighted([1.0, 0.0, 1.0, 1.0]).unwrap();
     assert_eq!(vanished.examples().unwrap_err(), Error::EmptyClass { class: 0 });
 }

@@ -102,6 +102,13 @@ impl<T: Real> Sums<T> {
         Ok(changes.len())
     }
 
+    /// Computes and caches every row at once, if they fit, so that none is packed or computed again.
+    pub(crate) fn preload(&mut self, gram: Gram<T>) {
+        if self.kept.is_empty() && self.cache.most_slots() == self.samples.len() {
+            self.add(gram, &Vec::from_iter((0..self.samples.len()).map(|place| (place, T::ZERO))));
+        }
+    }
+
     /// Writes the kernel matrix of the samples at `places`, each row padded to whole panels.
     pub(crate) fn write_block(&self, gram: Gram<T>, places: &[usize], block: &mut [T]) {
         let stride = places.len().next_multiple_of(PANEL);

@@ -135,6 +135,9 @@ impl<T: Real> Solver<T> {
         let problem = self.problems.last_mut().expect("the whole problem is never removed");
         let Violations { top, bottom, .. } = self.violations;
         let (mut places, goal, most_steps) = if problem.limits.len() <= SMALL {
+            if gram.is_costly() {
+                problem.sums.preload(gram);
+            }
             ((0..problem.limits.len()).collect(), 0.0, SMALL_STEPS)
         } else {
             let size = problem.working_size(gram);
