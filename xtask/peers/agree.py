@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from ctypes import c_double
 from itertools import combinations
+from math import comb
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,17 @@ import numpy as np
 from libsvm import svm, svmutil
 from scipy.sparse import csr_matrix
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
 
 import with_libsvm
 from contest import Array, Job
 
 LEAST_AGREEMENT, LARGEST_GAP = 0.998, 1e-4
+MAX_SPARSE_VALUES = 20_000_000  # LIBSVM's own sparse rows are too slow on more.
 
 Machine = tuple[Array, Array]  # Training rows, and their αy.
 Verdict = tuple[bool, str]
+Answers = tuple[list[int], Array, Array, Array]  # Labels, support rows, their αy, and decisions.
 
 
 def remembered(job: Job, options: str, solve: Callable[[Job], Any]) -> Any:
@@ -36,23 +40,36 @@ def remembered(job: Job, options: str, solve: Callable[[Job], Any]) -> Any:
     return pickle.loads(path.read_bytes())
 
 
+def run_libsvm(job: Job) -> Answers:
+    model = svmutil.svm_train(job.y, csr_matrix(job.x), with_libsvm.svm_options(job))
+    queries = svm.svm_problem(job.truth, csr_matrix(job.queries))
+    decisions = (c_double * comb(job.class_count, 2) * queries.l)()
+    for row, out in zip(queries.x[: queries.l], decisions, strict=True):
+        svm.libsvm.svm_predict_values(model, row, out)
+    rows = np.array(model.get_sv_indices()) - 1
+    return model.get_labels(), rows, np.array(model.get_sv_coef()), np.array(decisions)
+
+
+def run_dense_libsvm(job: Job) -> Answers:
+    """The copy of LIBSVM inside scikit-learn, which has dense rows. For three classes or more."""
+    settings = {"C": job.settings["c"], "gamma": job.gamma, "cache_size": job.settings["cache"]}
+    model = SVC(decision_function_shape="ovo", **settings).fit(job.x, job.y)
+    decisions = model.decision_function(job.queries)
+    return list(model.classes_), model.support_, model.dual_coef_.T, decisions
+
+
 def libsvm_solution(job: Job) -> tuple[list[Machine], Array]:
     """The machine of each pair, in Limiar's order, and each test row's votes for each class."""
-    model = svmutil.svm_train(job.y, csr_matrix(job.x), with_libsvm.svm_options(job))
-    labels, rows = model.get_labels(), np.array(model.get_sv_indices()) - 1
-    coefficients, classes = np.array(model.get_sv_coef()), job.y[rows]
-    pairs = list(combinations(range(len(labels)), 2))
+    run = run_dense_libsvm if job.x.size > MAX_SPARSE_VALUES else run_libsvm
+    labels, rows, coefficients, decisions = run(job)
+    classes, pairs = job.y[rows], list(combinations(range(len(labels)), 2))
     machines = {}
     for i, j in pairs:
         first, second = classes == labels[i], classes == labels[j]
         terms = np.where(first, coefficients[:, j - 1], coefficients[:, i]) * (first | second)
         machines[tuple(sorted([labels[i], labels[j]]))] = (rows[terms != 0], terms[terms != 0])
 
-    queries = svm.svm_problem(job.truth, csr_matrix(job.queries))
-    decisions = (c_double * len(pairs) * queries.l)()
-    for row, out in zip(queries.x[: queries.l], decisions, strict=True):
-        svm.libsvm.svm_predict_values(model, row, out)
-    winners = np.where(np.array(decisions) > 0, *np.array(labels)[np.transpose(pairs)])
+    winners = np.where(decisions > 0, *np.array(labels)[np.transpose(pairs)])
     votes = (winners[:, :, None] == np.arange(len(labels))).sum(axis=1)
     return [machines[pair] for pair in pairs], votes
 

@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits;
 
+/// When at most one feature in this many is scaled, only those are kept.
+const THIN: usize = 16;
+
 /// How features are scaled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -37,6 +40,9 @@ pub struct Scaler {
     /// Empty if all are 1.
     #[serde(with = "store::numbers")]
     scale: Vec<f64>,
+    /// If any are listed, `scale` is for just these features, in ascending order, and the rest have 1.
+    #[serde(with = "store::indices", skip_serializing_if = "Vec::is_empty")]
+    only: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -47,18 +53,28 @@ struct Saved {
     shift: Vec<f64>,
     #[serde(with = "store::numbers")]
     scale: Vec<f64>,
+    #[serde(with = "store::indices", default)]
+    only: Vec<usize>,
 }
 
 impl TryFrom<Saved> for Scaler {
     type Error = limiar_core::Error;
 
-    fn try_from(Saved { width, shift, scale }: Saved) -> Result<Self> {
+    fn try_from(Saved { width, shift, scale, only }: Saved) -> Result<Self> {
         let fits = |values: &[f64]| values.is_empty() || values.len() == width;
         check::intact((1..=limits::SPARSE_WIDTH).contains(&width), "its width is out of range")?;
-        let is_whole = fits(&shift) && fits(&scale) && shift.len() <= scale.len();
+        let is_whole = match only.last() {
+            None => fits(&shift) && fits(&scale) && shift.len() <= scale.len(),
+            Some(&last) => {
+                last < width
+                    && only.is_sorted_by(|a, b| a < b)
+                    && shift.is_empty()
+                    && scale.len() == only.len()
+            }
+        };
         check::intact(is_whole, "its scaling does not match its width")?;
         check::intact(scale.iter().all(|&scale| scale > 0.0), "a scale is not above 0")?;
-        Ok(Self { width, shift, scale })
+        Ok(Self { width, shift, scale, only })
     }
 }
 
@@ -77,7 +93,7 @@ impl Scaler {
     }
 
     pub(crate) fn identity(width: usize) -> Self {
-        Self { width, shift: Vec::new(), scale: Vec::new() }
+        Self { width, shift: Vec::new(), scale: Vec::new(), only: Vec::new() }
     }
 
     /// The number of features.
@@ -92,7 +108,9 @@ impl Scaler {
 
     /// What a feature is then divided by.
     pub fn scale(&self, feature: usize) -> f64 {
-        self.scale.get(feature).copied().unwrap_or(1.0)
+        let place =
+            if self.only.is_empty() { Ok(feature) } else { self.only.binary_search(&feature) };
+        place.ok().and_then(|place| self.scale.get(place)).copied().unwrap_or(1.0)
     }
 
     /// Whether it changes nothing.
@@ -108,7 +126,7 @@ impl Scaler {
         } else if features.is_sparse() && self.shift.is_empty() {
             let mut scaled = SparseRows::new(self.width);
             for (index, row) in features.rows().enumerate() {
-                let known = row.non_zeros().map(|(column, x)| (column, x / self.scale[column]));
+                let known = row.non_zeros().map(|(column, x)| (column, x / self.scale(column)));
                 let surplus = (self.width..).zip(features.surplus(index).iter().copied());
                 scaled.push_unbounded(known.chain(surplus))?;
             }
@@ -128,20 +146,27 @@ impl Scaler {
     #[inline]
     pub(crate) fn apply(&self, row: &mut [f64]) {
         row.iter_mut().zip(&self.shift).for_each(|(x, shift)| *x -= shift);
-        row.iter_mut().zip(&self.scale).for_each(|(x, scale)| *x /= scale);
+        if self.only.is_empty() {
+            row.iter_mut().zip(&self.scale).for_each(|(x, scale)| *x /= scale);
+        } else {
+            self.only.iter().zip(&self.scale).for_each(|(&at, scale)| row[at] /= scale);
+        }
     }
 
     /// The scaler of the features that `pairs` give the shift and scale of.
     pub(crate) fn of_pairs(pairs: impl Iterator<Item = (f64, f64)>) -> Self {
         let (mut shift, mut scale): (Vec<f64>, Vec<f64>) = pairs.unzip();
         let width = scale.len();
+        let mut only = Vec::new();
         if shift.iter().all(|&shift| shift == 0.0) {
             shift = Vec::new();
-            if scale.iter().all(|&scale| scale == 1.0) {
-                scale = Vec::new();
+            let scaled: Vec<usize> = (0..width).filter(|&at| scale[at] != 1.0).collect();
+            // Hashed features, say, leave nearly all of a huge width unused.
+            if scaled.len() <= width / THIN {
+                (scale, only) = (scaled.iter().map(|&at| scale[at]).collect(), scaled);
             }
         }
-        Self { width, shift, scale }
+        Self { width, shift, scale, only }
     }
 }
 

@@ -18,6 +18,8 @@ const NEGLIGIBLE_LOSS: f64 = 1e-4;
 const RUNAWAY_LOSS: f64 = 20.0;
 /// …or the weights are this many times as large, and the loss is no better.
 const RUNAWAY_WEIGHTS: f64 = 100.0;
+/// No class labels call for this much growth, even where a huge step happens to fit a few rows.
+const WILD_WEIGHTS: f64 = 1e4;
 /// How often an automatic rate may fall to a quarter.
 const MAX_RETRIES: u32 = 24;
 
@@ -184,7 +186,8 @@ impl<'a> MlpTraining<'a> {
             loss = if after <= loss { loss } else { after };
         }
         let growth = self.engine.weight_norm() / self.first.weight_norm.max(1.0);
-        if !(loss.is_finite() && growth.is_finite()) {
+        let is_wild = growth > WILD_WEIGHTS && self.data.vectors.is_none();
+        if is_wild || !(loss.is_finite() && growth.is_finite()) {
             return true;
         } else if loss < RUNAWAY_LOSS && growth < RUNAWAY_WEIGHTS {
             return false;

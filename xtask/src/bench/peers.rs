@@ -18,7 +18,7 @@ const MODULES: [&str; 5] = ["with_faiss", "with_scikit", "with_libsvm", "with_nu
 
 /// Until one peer has finished, each may take this many times Limiar's time, or the least limit.
 const PATIENCE: f64 = 20.0;
-const LEAST_LIMIT: f64 = 30.0;
+const MIN_LIMIT: f64 = 30.0;
 
 /// The running peers.
 pub(super) struct Peers {
@@ -56,7 +56,7 @@ impl Peers {
     ) -> Result<Vec<Outcome>> {
         let mut job = describe(workload, set)?;
         job["steps"] = ours.steps.max(1).into();
-        job["limit"] = LEAST_LIMIT.max(PATIENCE * ours.total().unwrap_or(0.0)).into();
+        job["limit"] = MIN_LIMIT.max(PATIENCE * ours.total().unwrap_or(0.0)).into();
         let mut outcomes: Vec<Outcome> = Vec::new();
         for (child, answers) in &mut self.servers {
             job["best"] = outcomes.iter().filter_map(Outcome::total).reduce(f64::min).into();

@@ -14,8 +14,8 @@ use super::lesson::Lesson;
 
 const TEST_ROWS: usize = 10_000;
 /// A file's training rows are cut down to about this many, which a picture can still tell apart.
-const MOST_TRAINING_ROWS: f64 = 400.0;
-const LEAST_CLASS_ROWS: usize = 6;
+const MAX_TRAINING_ROWS: f64 = 400.0;
+const MIN_CLASS_ROWS: usize = 6;
 
 pub(super) type Data = Dataset<'static, usize>;
 
@@ -83,13 +83,13 @@ impl Scene {
     fn read(table: &Table, most_classes: usize) -> Result<Self> {
         let labels = table.labels();
         let kept = commonest(&labels, table.classes().len(), most_classes);
-        ensure!(kept.len() >= 2, "the file needs two classes of at least {LEAST_CLASS_ROWS} rows");
+        ensure!(kept.len() >= 2, "the file needs two classes of at least {MIN_CLASS_ROWS} rows");
         let numbered = labels
             .iter()
             .enumerate()
             .filter_map(|(row, class)| Some((row, kept.binary_search(class).ok()?)));
         let (rows, labels): (Vec<usize>, Vec<usize>) = numbered.unzip();
-        let held_out = (1.0 - MOST_TRAINING_ROWS / rows.len() as f64).max(0.3);
+        let held_out = (1.0 - MAX_TRAINING_ROWS / rows.len() as f64).max(0.3);
         let split = Splitter::hold_out(held_out).split(&labels)?.remove(0);
 
         let encoder = Encoding::new()
@@ -168,7 +168,7 @@ fn commonest(labels: &[usize], class_count: usize, most: usize) -> Vec<usize> {
     let mut counts = vec![0; class_count];
     labels.iter().for_each(|&class| counts[class] += 1);
     let mut classes =
-        Vec::from_iter((0..class_count).filter(|&class| counts[class] >= LEAST_CLASS_ROWS));
+        Vec::from_iter((0..class_count).filter(|&class| counts[class] >= MIN_CLASS_ROWS));
     classes.sort_by_key(|&class| Reverse(counts[class]));
     classes.truncate(most);
     classes.sort_unstable();

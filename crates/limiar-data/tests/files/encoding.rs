@@ -166,3 +166,18 @@ fn scaling_is_part_of_a_scaled_model() {
     let loaded: ScaledModel<Sign> = serde_json::from_value(json!(model.model())).unwrap();
     assert_eq!(loaded.scaler(), &Scaler::fit(Scale::Standard, data.features(), None).unwrap());
 }
+
+#[test]
+fn a_scaler_of_thin_rows_is_saved_in_proportion_to_them() {
+    let rows = |a, b| limiar_core::Features::sparse([[(3, a)], [(99_999, b)]], 100_000).unwrap();
+    let saved = serde_json::to_string(&Scaler::fit(Scale::Minmax, &rows(4.0, -8.0), None).unwrap())
+        .unwrap();
+    assert!(saved.len() < 100, "{saved}");
+    let scaler: Scaler = serde_json::from_str(&saved).unwrap();
+    let dense =
+        limiar_core::Features::dense(rows(2.0, 2.0).to_dense::<f64>().to_vec(), 100_000).unwrap();
+    for queries in [rows(2.0, 2.0), dense] {
+        assert!(scaler.transform(&queries).unwrap() == rows(0.5, 0.25));
+    }
+    assert!(serde_json::from_str::<Scaler>(&saved.replace("99999", "100000")).is_err());
+}

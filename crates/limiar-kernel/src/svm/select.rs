@@ -4,8 +4,12 @@
 
 use fearless_simd::dispatch;
 use limiar_linalg::level;
+use rayon::prelude::*;
 
 use super::smo::Variable;
+
+/// Variables that are worth reading on another thread.
+const SHARE: usize = 8_192;
 
 /// The gradients of a set of variables, as seen by those that can rise and those that can fall.
 #[derive(Default)]
@@ -25,15 +29,22 @@ impl Violations {
     pub(super) fn measure(&mut self, betas: &[f64], limits: &[f64], sums: &[f64]) {
         self.rising.resize(betas.len(), 0.0);
         self.falling.resize(betas.len(), 0.0);
-        dispatch!(level(), _simd => {
-            let sides = self.rising.iter_mut().zip(&mut self.falling);
-            for ((rising, falling), ((&beta, &limit), sum)) in sides.zip(betas.iter().zip(limits).zip(sums)) {
-                let (variable, gradient) = (Variable { beta, limit }, 1f64.copysign(limit) - sum);
-                *rising = if variable.can_rise() { gradient } else { f64::NEG_INFINITY };
-                *falling = if variable.can_fall() { -gradient } else { f64::NEG_INFINITY };
-            }
-            (self.top, self.bottom) = (largest(&self.rising), -largest(&self.falling));
-        });
+        let read = |(share, (rising, falling)): (usize, (&mut [f64], &mut [f64]))| {
+            let first = share * SHARE;
+            let given = betas[first..].iter().zip(&limits[first..]).zip(&sums[first..]);
+            dispatch!(level(), _simd => {
+                for ((rising, falling), ((&beta, &limit), sum)) in rising.iter_mut().zip(&mut *falling).zip(given) {
+                    let (variable, gradient) = (Variable { beta, limit }, 1f64.copysign(limit) - sum);
+                    *rising = if variable.can_rise() { gradient } else { f64::NEG_INFINITY };
+                    *falling = if variable.can_fall() { -gradient } else { f64::NEG_INFINITY };
+                }
+                (largest(rising), -largest(falling))
+            })
+        };
+        let shares = self.rising.par_chunks_mut(SHARE).zip(self.falling.par_chunks_mut(SHARE));
+        let none = || (f64::NEG_INFINITY, f64::INFINITY);
+        (self.top, self.bottom) =
+            shares.enumerate().map(read).reduce(none, |a, b| (a.0.max(b.0), a.1.min(b.1)));
     }
 
     /// How far the conditions are broken; the fit's tolerance bounds this.
@@ -74,24 +85,25 @@ fn largest(values: &[f64]) -> f64 {
     lanes.iter().chain(rest).copied().fold(f64::NEG_INFINITY, larger)
 }
 
-/// The places of the `count` largest values above `floor`.
-fn best_above(values: &[f64], mut floor: f64, count: usize) -> Vec<usize> {
-    let mut found: Vec<(f64, usize)> = Vec::with_capacity(4 * count);
-    let keep_best = |found: &mut Vec<(f64, usize)>| {
-        let least = found.select_nth_unstable_by(count - 1, |a, b| b.0.total_cmp(&a.0)).1.0;
-        found.truncate(count);
-        least
-    };
-    for (place, &value) in values.iter().enumerate() {
-        if value > floor {
-            found.push((value, place));
-            if found.len() == 4 * count {
-                floor = keep_best(&mut found);
+/// The places of about the `count` largest values above `floor`, the very largest among them.
+///
+/// The values are dealt into more groups than that, and only each group's best is a candidate, which
+/// takes one pass with no branches.
+fn best_above(values: &[f64], floor: f64, count: usize) -> Vec<usize> {
+    let groups = (4 * count).next_multiple_of(8).min(values.len());
+    let mut best = vec![floor; groups];
+    let mut starts = vec![0; groups];
+    dispatch!(level(), _simd => {
+        for (start, deal) in (0..).step_by(groups).zip(values.chunks(groups)) {
+            for ((best, source), &value) in best.iter_mut().zip(&mut starts).zip(deal) {
+                (*best, *source) = if value > *best { (value, start) } else { (*best, *source) };
             }
         }
-    }
+    });
+    let mut found: Vec<usize> = (0..groups).filter(|&group| best[group] > floor).collect();
     if found.len() > count {
-        keep_best(&mut found);
+        found.select_nth_unstable_by(count - 1, |&a, &b| best[b].total_cmp(&best[a]));
+        found.truncate(count);
     }
-    found.into_iter().map(|(_, place)| place).collect()
+    found.into_iter().map(|group| starts[group] + group).collect()
 }

@@ -60,6 +60,9 @@ fn a_huge_rate_is_an_error_that_says_what_to_change() {
             assert!(matches!(error, Error::Diverged { .. }), "{error}");
             assert!(error.to_string().contains("diverged") && error.to_string().contains("`rate`"));
         }
+        let pair = Dataset::new(&[[100.0], [200.0]], ["A", "B"]).unwrap();
+        let outcome = Mlp::new().optimizer(optimizer).rate(1e6).fit(&pair);
+        assert!(matches!(outcome, Err(Error::Diverged { .. })));
     }
 }
 

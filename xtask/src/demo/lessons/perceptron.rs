@@ -10,7 +10,7 @@ use super::line::{draw_normal, target};
 use crate::demo::lesson::{Frame, Lesson, number, vector};
 use crate::demo::scene::{Scene, error};
 
-const MOST_EPOCHS: usize = 100;
+const MAX_EPOCHS: usize = 100;
 
 /// One row, shown to the neuron.
 struct Visit {
@@ -116,7 +116,7 @@ pub(super) fn teach(lesson: &mut Lesson) -> Result<()> {
 fn train(scene: &Scene) -> Result<Vec<Visit>> {
     let (mut neuron, mut visits) = (Neuron::new([0.0; 2], 0.0)?, Vec::new());
     for epoch in 1.. {
-        ensure!(epoch <= MOST_EPOCHS, "the perceptron did not converge on AND");
+        ensure!(epoch <= MAX_EPOCHS, "the perceptron did not converge on AND");
         for (x, &class) in scene.points().into_iter().zip(scene.labels()) {
             let (before, target) = (neuron.clone(), target(class));
             neuron.learn(&PerceptronRule, 1.0, &x, target)?;
