@@ -38,6 +38,8 @@ pub enum Error {
     TooLarge { what: &'static str, found: u128, limit: u128 },
     #[error("row {row} has values so large that the arithmetic overflows; scale the features")]
     Overflow { row: usize },
+    #[error("column {column} (counted from 0) has {problem}; scale the features")]
+    Unscaled { column: usize, problem: &'static str },
     #[error("training diverged at step {step}; {advice}")]
     Diverged { step: u64, advice: &'static str },
     #[error("{reason}")]

@@ -211,3 +211,11 @@ fn every_command_has_examples_and_completions() {
         assert!(completions.contains(command));
     }
 }
+
+#[test]
+fn a_column_beyond_a_models_range_is_named() {
+    let shell = Shell::new();
+    shell.write("far.csv", "near,far,y\n1,1e200,a\n2,2e200,a\n4,5e200,b\n6,7e200,b\n");
+    shell.fails("limiar train far.csv --model qda -o m", 1, &["`far`", "--scale standard"]);
+    shell.ok("limiar train far.csv --model qda --scale standard -o m");
+}

@@ -30,14 +30,11 @@ impl Floor {
                 || statistics.groups.iter().all(|g| g.mean[column] == total.mean[column]);
             if !(WORKABLE.contains(&overall) || overall == 0.0 && same_means()) {
                 let problem = if overall < 1.0 {
-                    "small that their squares vanish"
+                    "values so small that their squares vanish"
                 } else {
-                    "large that their squares overflow"
+                    "values so large that their squares overflow"
                 };
-                let reason = format!(
-                    "column {column} (counted from 0) has values so {problem}; scale the features"
-                );
-                return Err(Error::Unsuitable { reason });
+                return Err(Error::Unscaled { column, problem });
             }
             *spread = spread.max(MIN_SPREAD * overall);
         }

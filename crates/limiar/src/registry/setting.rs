@@ -74,7 +74,7 @@ impl Setting {
                 "integer" if schema["minimum"].is_null() => self.kinds.push("a whole number"),
                 "integer" => self.kinds.push("a whole number, not negative"),
                 "number" => self.kinds.push("a number"),
-                "array" => self.kinds.push("a list such as 1:2:3"),
+                "array" => self.kinds.push("a list with colons between its items"),
                 _ => self.kinds.push(TEXT),
             }
         }
