@@ -1,4 +1,4 @@
-//! scikit-learn's answers, as `record.py` recorded them.
+//! scikit-learn's answers, as `record_scores.py` recorded them.
 
 use limiar_eval::{Answers, Calibrated, ClassScores, Curve, Learner, Scores};
 use serde::Deserialize;

@@ -1,4 +1,4 @@
-//! scikit-learn's answers, as `record.py` recorded them.
+//! scikit-learn's answers, as `record_posteriors.py` recorded them.
 
 use limiar_stats::nalgebra::DMatrix;
 use limiar_stats::*;

@@ -1,4 +1,4 @@
-"""Records scikit-learn's answers for recorded.rs: `python record.py > recorded.json`."""
+"""Records scikit-learn's answers for recorded.rs: `python record_scores.py > recorded.json`."""
 
 import json
 import sys
