@@ -6,9 +6,9 @@ import warnings
 from typing import Any
 
 import numpy as np
-import sklearn  # type: ignore[import-untyped]
+import sklearn
 from numpy.typing import NDArray
-from scipy.stats import binomtest  # type: ignore[import-untyped]
+from scipy.stats import binomtest
 from sklearn import calibration, metrics
 
 Floats = NDArray[np.float64]
