@@ -57,7 +57,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     if workloads.iter().any(|one| one.task == Task::Program) {
         program::build()?;
     }
-    let with_torch = workloads.iter().any(|one| one.model() == "mlp");
+    // The page lists every peer's version, whichever groups were run.
+    let with_torch = arguments.docs || workloads.iter().any(|one| one.model() == "mlp");
     let peers = (!arguments.alone).then(|| Peers::start(with_torch)).transpose()?;
     let mut session = Session { peers, races: Vec::new(), verdicts: Vec::new() };
     let mut unfinished = Vec::new();
