@@ -3,6 +3,7 @@
 //! For each pair of classes it minimises `½‖w‖² + C Σᵢ max(0, 1 − yᵢ(w·φ(xᵢ) + b))`, with a free
 //! bias `b`, by solving the dual problem.
 
+mod problem;
 mod rounding;
 mod select;
 mod smo;

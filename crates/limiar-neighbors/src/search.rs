@@ -184,14 +184,3 @@ impl<'a> Found<'a, '_> {
         Ok(found)
     }
 }
-
-/// About `count` of the numbers below `len`, spread out with no period that data could share.
-fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
-    const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
-    let count = count.min(len);
-    (0..count).map(move |part| {
-        let (start, end) = (part * len / count, (part + 1) * len / count);
-        let fraction = (part as u64 + 1).wrapping_mul(GOLDEN) >> 32;
-        start + ((fraction * (end - start) as u64) >> 32) as usize
-    })
-}

@@ -5,20 +5,20 @@
 //! A round picks a working set of the variables that break the optimality conditions most, improves
 //! it by [SMO](super::smo), and updates the gradient. Once most variables have settled on a bound,
 //! the rest become a smaller problem of the same kind, and the settled ones are checked afterwards.
+//!
+//! A large problem would spend most of its rounds finding out which rows lie far from the margin.
+//! So it first solves a sample of its rows roughly, and then the rows near that sample's margin.
 
 use fearless_simd::dispatch;
 use limiar_core::{Result, Stop};
 use limiar_linalg::{Aligned, PANEL, Real, level};
 
+use super::problem::{Problem, SMALL};
 use super::select::Violations;
 use super::smo::{Variable, WorkingSet};
 use crate::gram::Gram;
 use crate::sums::{Sums, check_finite};
 
-/// A problem of at most this many variables is a single working set.
-const SMALL: usize = 256;
-/// Up to this many variables, even cheap kernel rows are worth caching.
-const CACHED: usize = 2_400;
 /// Steps on a small problem between two looks at whether it can shrink further.
 const SMALL_STEPS: u64 = 4_000;
 /// A working set is improved until its gap is this share of the problem's.
@@ -43,41 +43,6 @@ pub(super) struct Solver<T: Real> {
     block: Aligned<T>,
 }
 
-struct Problem<T: Real> {
-    sums: Sums<T>,
-    /// `Cᵢyᵢ`
-    limits: Vec<f64>,
-    /// Where its variables lie in the problem before it.
-    places: Vec<usize>,
-
-    /// The variables that stay in the working set, so that it does not swing between two sets.
-    kept: Vec<usize>,
-    /// How many variables the last round changed.
-    changed: usize,
-}
-
-impl<T: Real> Problem<T> {
-    fn new(sums: Sums<T>, limits: Vec<f64>, places: Vec<usize>) -> Self {
-        Self { sums, limits, places, kept: Vec::new(), changed: 0 }
-    }
-
-    /// How few variables must be active for a smaller problem to pay. It starts with no cached rows.
-    fn shrinks_at(&self, gram: Gram<T>) -> usize {
-        match self.limits.len() {
-            len if len <= PANEL || (len <= SMALL && self.changed == 0) => 0,
-            len if gram.is_costly() => len / 6,
-            len if SMALL < len && len <= CACHED => len / 4,
-            len => len * 11 / 20,
-        }
-    }
-
-    /// A working set costs its size squared, so it grows only while most of it gets used.
-    fn working_size(&self, gram: Gram<T>) -> usize {
-        let (least, most) = if gram.is_costly() { (96, 128) } else { (128, 384) };
-        (self.changed * 5 / 2).min(self.limits.len() / 5).next_multiple_of(PANEL).clamp(least, most)
-    }
-}
-
 impl<T: Real> Solver<T> {
     /// Starts from `betas`, which are within the `limits` and sum to 0.
     pub(super) fn new(
@@ -89,9 +54,14 @@ impl<T: Real> Solver<T> {
     ) -> Result<Self> {
         let mut sums = Sums::new(gram, samples, budget.cache_bytes);
         sums.set(gram, betas.iter().copied().enumerate())?;
-        let whole = Problem::new(sums, limits, Vec::new());
+        let mut problems = vec![Problem::new(sums, limits, Vec::new(), budget.tolerance)];
+        while let Some(sample) =
+            problems.last_mut().and_then(|last| last.sample(gram, budget.cache_bytes))
+        {
+            problems.push(sample);
+        }
         let (violations, block) = (Violations::default(), Aligned::zeros(0));
-        Ok(Self { problems: vec![whole], budget, steps: 0, is_stalled: false, violations, block })
+        Ok(Self { problems, budget, steps: 0, is_stalled: false, violations, block })
     }
 
     /// Turns a problem that has stopped into one with wider limits, which starts from its solution.
@@ -105,16 +75,15 @@ impl<T: Real> Solver<T> {
             let depth = self.problems.len() - 1;
             let problem = &mut self.problems[depth];
             self.violations.measure(problem.sums.betas(), &problem.limits, problem.sums.values());
-            let stop = if self.violations.gap() < self.budget.tolerance {
+            let stop = if self.violations.gap() < problem.tolerance {
                 Stop::Converged
             } else if self.is_stalled {
                 Stop::Stalled
             } else if self.steps >= self.budget.steps {
                 Stop::Limit
             } else if let Some(places) = self.violations.active(problem.shrinks_at(gram)) {
-                let sums = problem.sums.subset(gram, &places, self.budget.cache_bytes);
-                let limits = places.iter().map(|&place| problem.limits[place]).collect();
-                self.problems.push(Problem::new(sums, limits, places));
+                let part = problem.part(gram, places, self.budget.cache_bytes);
+                self.problems.push(part);
                 continue;
             } else {
                 self.improve(gram)?;
@@ -123,11 +92,26 @@ impl<T: Real> Solver<T> {
             if depth == 0 {
                 return Ok(Some(stop));
             }
-            let Problem { sums, places, .. } = self.problems.remove(depth);
-            let betas = sums.betas().to_vec();
-            drop(sums);
-            self.problems[depth - 1].sums.set(gram, places.into_iter().zip(betas))?;
+            self.leave(gram)?;
         }
+    }
+
+    /// Hands the innermost problem's solution to the one around it.
+    fn leave(&mut self, gram: Gram<T>) -> Result<()> {
+        let (bias, depth) = (self.bias(), self.problems.len() - 1);
+        let Problem { sums, places, is_sample, .. } = self.problems.remove(depth);
+        let betas = sums.betas().to_vec();
+        drop(sums);
+        let outer = &mut self.problems[depth - 1];
+        let changed = outer.sums.set(gram, places.into_iter().zip(betas))?;
+        if is_sample && changed > 0 {
+            let places = outer.near_margin(bias);
+            if places.len() <= outer.shrinks_at(gram) {
+                let part = outer.part(gram, places, self.budget.cache_bytes).roughly();
+                self.problems.push(part);
+            }
+        }
+        Ok(())
     }
 
     /// Optimises one working set of the innermost problem.
@@ -163,7 +147,7 @@ impl<T: Real> Solver<T> {
         let variables = places.iter().map(variable).collect();
         let mut set = WorkingSet::new(variables, places.iter().map(gradient), &self.block);
         // A little past the goal, so that rounding does not call for another round.
-        let tolerance = goal.max(0.8 * self.budget.tolerance);
+        let tolerance = goal.max(0.8 * problem.tolerance);
         self.steps += dispatch!(level(), simd => set.optimise(simd, tolerance, most_steps));
 
         let solved = || places.iter().copied().zip(&set.variables);

@@ -148,3 +148,16 @@ fn a_watcher_can_cancel() {
         Synth::new(Shape::Moons).rows(500).dataset().unwrap().watch(|_| ControlFlow::Break(()));
     assert_eq!(Svm::new().fit(&data).unwrap_err(), Error::Cancelled);
 }
+
+/// The second set's one odd row is not in the sample, which then has a single class.
+#[test]
+fn a_large_fit_that_starts_from_a_sample_meets_the_kkt_conditions() {
+    let moons = Synth::new(Shape::Moons).rows(13_000).noise(0.15).dataset().unwrap();
+    let one_odd = (0..13_000).map(|row| usize::from(row == 0));
+    for data in [moons.clone(), Dataset::new(moons.features(), one_odd).unwrap()] {
+        let model = Svm::new().c(10.0).fit(&data).unwrap();
+        assert_eq!(model.report().stop, Stop::Converged);
+        assert!(betas(&model, 13_000).iter().sum::<f64>().abs() < 1e-9);
+        assert!(kkt_gap(&model, &data, 10.0) < 2e-3);
+    }
+}

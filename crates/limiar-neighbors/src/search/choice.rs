@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use limiar_core::random::spread;
 use limiar_core::{Features, Metric};
 use limiar_linalg::TILE_ROWS;
 
@@ -17,7 +18,7 @@ use super::quantised::Bytes;
 use super::scan::{self, Code, Scan};
 use super::shortlist::{BATCH, Task};
 use super::tree::Tree;
-use super::{Filter, Method, Plain, spread};
+use super::{Filter, Method, Plain};
 
 /// Sparse rows with at least one value in this many are searched as if they were dense.
 const DENSE_ENOUGH: usize = 8;

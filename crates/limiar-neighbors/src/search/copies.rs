@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 
+use limiar_core::random::spread;
 use limiar_core::{Distance, Features, Metric, Row};
 
 use super::shortlist::keep_nearest;
-use super::spread;
 use crate::Neighbor;
 
 /// Up to this many rows, measuring copies costs less than looking for them.

@@ -4,11 +4,11 @@
 //! the scale come from typical rows, so that an outlier costs the others no precision.
 
 use fearless_simd::dispatch;
+use limiar_core::random::spread;
 use limiar_core::{Features, Metric, Row};
 use limiar_linalg::{LargestDifference, Real, level, reduce};
 
 use super::shortlist::Tolerance;
-use super::spread;
 use crate::length::inverse_length;
 
 /// Rows from which the centre and the scale are taken.

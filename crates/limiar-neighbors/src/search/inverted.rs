@@ -3,13 +3,14 @@
 //! A sum over features is what each row would add against a row of zeros, less a term for each
 //! feature that they share: `‖x − z‖² = ‖x‖² + ‖z‖² − Σ 2xᵢzᵢ`, and likewise for the other sums.
 
+use limiar_core::random::spread;
 use limiar_core::{Features, Metric, Row};
 use limiar_linalg::{InvertedIndex, PANEL};
 
 use super::frame::{REACH, UNDERFLOW, cosine_rounding, factor, is_squared, scale_for};
 use super::shortlist::{Shortlist, Task, Tolerance};
 use super::sift::sift;
-use super::{Filter, Method, spread};
+use super::{Filter, Method};
 
 /// A sum that starts at −0 is +0 if its terms cancel, so this marks a row that had none.
 const UNTOUCHED: f64 = -0.0;
