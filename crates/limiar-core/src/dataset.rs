@@ -1,6 +1,6 @@
 //! Labelled data. Labels stop here: each becomes its place in a sorted table.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use crate::{Batch, Error, Examples, Features, IntoFeatures, Progress, Result};
@@ -15,12 +15,18 @@ pub struct Dataset<'a, L> {
 impl<'a, L: Ord + Clone> Dataset<'a, L> {
     /// Pairs each row with its label. The classes are the labels that occur.
     pub fn new(rows: impl IntoFeatures<'a>, labels: impl IntoIterator<Item = L>) -> Result<Self> {
-        let labels: Vec<L> = labels.into_iter().collect();
-        // Collecting would sort all the labels, not just the few distinct ones.
-        let mut classes = BTreeSet::new();
-        classes.extend(&labels);
-        let classes: Vec<L> = classes.into_iter().cloned().collect();
-        Self::with_classes(rows, labels, &classes)
+        // Labels are numbered as they first occur, and renumbered once their order is known.
+        let mut seen = BTreeMap::new();
+        let number = |label| {
+            let next = seen.len();
+            seen.get(&label).copied().unwrap_or_else(|| *seen.entry(label).or_insert(next))
+        };
+        let mut labels: Vec<usize> = labels.into_iter().map(number).collect();
+        let mut places = vec![0; seen.len()];
+        seen.values().enumerate().for_each(|(place, &number)| places[number] = place);
+        labels.iter_mut().for_each(|label| *label = places[*label]);
+        let batch = Batch::new(rows.into_features()?, labels, seen.len())?;
+        Ok(Self { batch, classes: seen.into_keys().collect() })
     }
 
     /// Like [`new`](Self::new), for one batch of many, which need not hold every class.

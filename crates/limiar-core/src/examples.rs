@@ -1,7 +1,7 @@
 //! Training data as algorithms see it: rows, class numbers and weights.
 
 use std::fmt;
-use std::ops::{ControlFlow, Deref};
+use std::ops::{ControlFlow, Deref, Range};
 use std::sync::Arc;
 
 use crate::{Error, Features, Progress, Result, check};
@@ -14,9 +14,9 @@ type Watcher<'a> = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
 #[derive(Clone)]
 pub struct Batch<'a> {
     features: Features<'a>,
-    labels: Arc<[usize]>,
+    labels: Arc<Vec<usize>>,
     class_count: usize,
-    weights: Option<Arc<[f64]>>,
+    weights: Option<Arc<Vec<f64>>>,
     watcher: Option<Watcher<'a>>,
 }
 
@@ -91,8 +91,8 @@ impl<'a> Batch<'a> {
     /// If one of them does not exist.
     pub fn select(&self, rows: &[usize]) -> Batch<'a> {
         Batch {
-            labels: rows.iter().map(|&row| self.labels[row]).collect(),
-            weights: self.weights().map(|weights| rows.iter().map(|&row| weights[row]).collect()),
+            labels: Arc::new(rows.iter().map(|&row| self.labels[row]).collect()),
+            weights: self.weights().map(|all| Arc::new(rows.iter().map(|&row| all[row]).collect())),
             ..self.with(self.features.select(rows))
         }
     }
@@ -130,6 +130,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The class number of each row.
+    #[inline]
     pub fn labels(&self) -> &[usize] {
         &self.labels
     }
@@ -155,8 +156,9 @@ impl<'a> Batch<'a> {
     }
 
     /// The weight of each row, if any were given.
+    #[inline]
     pub fn weights(&self) -> Option<&[f64]> {
-        self.weights.as_deref()
+        self.weights.as_deref().map(Vec::as_slice)
     }
 
     /// The weight of one row. A row of weight 0 must have no effect on a model.
@@ -167,14 +169,28 @@ impl<'a> Batch<'a> {
 
     /// The summed weight of each class.
     pub fn class_totals(&self) -> Vec<f64> {
+        let Some(weights) = self.weights() else {
+            return self.class_sizes(0..self.len()).into_iter().map(|size| size as f64).collect();
+        };
         let mut totals = vec![0.0; self.class_count];
-        self.labels.iter().enumerate().for_each(|(row, &class)| totals[class] += self.weight(row));
+        self.labels.iter().zip(weights).for_each(|(&class, weight)| totals[class] += weight);
         totals
+    }
+
+    /// How many of a run of rows are in each class, whatever their weight.
+    pub fn class_sizes(&self, rows: Range<usize>) -> Vec<usize> {
+        let mut sizes = vec![0; self.class_count];
+        self.labels[rows].iter().for_each(|&class| sizes[class] += 1);
+        sizes
     }
 
     /// The rows that have weight, in order.
     pub fn present_rows(&self) -> Vec<usize> {
-        (0..self.len()).filter(|&row| self.weight(row) > 0.0).collect()
+        let mut rows = Vec::from_iter(0..self.len());
+        if let Some(weights) = self.weights() {
+            rows.retain(|&row| weights[row] > 0.0);
+        }
+        rows
     }
 
     /// For each class, its rows that have weight, in order.
@@ -184,6 +200,18 @@ impl<'a> Batch<'a> {
             rows[self.labels[row]].push(row);
         }
         rows
+    }
+
+    /// It reads only as many rows as it takes to meet every class.
+    fn first_empty_class(&self) -> Option<usize> {
+        let (mut met, mut left) = (vec![false; self.class_count], self.class_count);
+        for row in (0..self.len()).filter(|&row| self.weight(row) > 0.0) {
+            left -= usize::from(!std::mem::replace(&mut met[self.labels[row]], true));
+            if left == 0 {
+                break;
+            }
+        }
+        met.iter().position(|&met| !met)
     }
 
     fn with<'b>(&self, features: Features<'b>) -> Batch<'b>
@@ -224,7 +252,7 @@ impl<'a> Examples<'a> {
             Err(Error::NoFeatures)
         } else if batch.class_count() < 2 {
             Err(Error::OneClass)
-        } else if let Some(class) = batch.class_totals().iter().position(|&total| total == 0.0) {
+        } else if let Some(class) = batch.first_empty_class() {
             Err(Error::EmptyClass { class })
         } else {
             Ok(Self(batch))

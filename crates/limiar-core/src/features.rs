@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use limiar_linalg::{Real, all_finite};
+use fearless_simd::dispatch;
+use limiar_linalg::{Buffer, Panels, Real, all_finite, level};
 use rayon::prelude::*;
 
 pub use convert::{IntoFeatures, Scalar};
@@ -34,14 +35,16 @@ pub struct Features<'a> {
 
 #[derive(Clone, Debug)]
 enum Storage<'a> {
-    Single(Shared<'a, Vec<f32>, [f32]>),
-    Double(Shared<'a, Vec<f64>, [f64]>),
+    Single(Values<'a, f32>),
+    Double(Values<'a, f64>),
     Sparse { rows: Shared<'a, SparseRows, SparseRows>, first: usize },
 }
 
+type Values<'a, T> = Shared<'a, Buffer<T>, [T]>;
+
 /// Like `Cow`, but cheap to clone either way.
 #[derive(Debug)]
-enum Shared<'a, Owned, Borrowed: ?Sized> {
+pub enum Shared<'a, Owned, Borrowed: ?Sized> {
     Owned(Arc<Owned>),
     Borrowed(&'a Borrowed),
 }
@@ -65,10 +68,10 @@ impl<O: std::borrow::Borrow<B>, B: ?Sized> Shared<'_, O, B> {
     }
 }
 
-impl<'a, T: Clone> From<Cow<'a, [T]>> for Shared<'a, Vec<T>, [T]> {
+impl<'a, T: Clone> From<Cow<'a, [T]>> for Values<'a, T> {
     fn from(values: Cow<'a, [T]>) -> Self {
         match values {
-            Cow::Owned(owned) => Self::Owned(Arc::new(owned)),
+            Cow::Owned(owned) => Self::Owned(Arc::new(owned.into())),
             Cow::Borrowed(borrowed) => Self::Borrowed(borrowed),
         }
     }
@@ -77,7 +80,16 @@ impl<'a, T: Clone> From<Cow<'a, [T]>> for Shared<'a, Vec<T>, [T]> {
 impl<'a> Features<'a> {
     /// Rows of `width` values each, one after another. A slice is borrowed, and a `Vec` is kept.
     pub fn dense<T: Scalar>(values: impl Into<Cow<'a, [T]>>, width: usize) -> Result<Self> {
-        let values = values.into();
+        Self::checked(values.into().into(), width)
+    }
+
+    /// [`dense`](Self::dense), for values that were written straight into their final place.
+    pub fn from_buffer<T: Scalar>(values: Buffer<T>, width: usize) -> Result<Self> {
+        Self::checked(Shared::Owned(Arc::new(values)), width)
+    }
+
+    fn checked<T: Scalar>(given: Values<'a, T>, width: usize) -> Result<Self> {
+        let values = given.get();
         if width == 0 {
             return Err(Error::NoFeatures);
         }
@@ -89,13 +101,13 @@ impl<'a> Features<'a> {
         let finite = if values.len() > SHARE_VALUES {
             values.par_chunks(SHARE_VALUES).all(all_finite)
         } else {
-            all_finite(&values)
+            all_finite(values)
         };
         if !finite && let Some(at) = values.iter().position(|value| !value.to_f64().is_finite()) {
             let value = values[at].to_f64();
             return Err(Error::NotFinite { row: at / width, column: at % width, value });
         }
-        Ok(T::wrap(values, width))
+        Ok(T::wrap(given, width))
     }
 
     /// Sparse rows, each given as `(column, value)` pairs in ascending order of column, from 0.
@@ -109,6 +121,7 @@ impl<'a> Features<'a> {
     }
 
     /// The number of rows.
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
@@ -119,6 +132,7 @@ impl<'a> Features<'a> {
     }
 
     /// The number of features.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
@@ -230,11 +244,21 @@ impl<'a> Features<'a> {
         }
     }
 
+    /// The rows, packed for the vector routines. Sparse rows are filled in.
+    pub fn to_panels<T: Real>(&self) -> Panels<T> {
+        match self.as_dense::<f32>() {
+            Some(values) => Panels::from_values(values, self.width),
+            None => Panels::from_values(&self.to_dense::<f64>(), self.width),
+        }
+    }
+
     /// All the values, row after row, as `T`: borrowed if they are stored so. Sparse rows are
     /// filled in, so call it on a [`slice`](Self::slice) of them.
     pub fn to_dense<T: Real>(&self) -> Cow<'_, [T]> {
         fn convert<T: Real, U: Real>(values: &[U]) -> Vec<T> {
-            values.iter().map(|x| T::from_f64(x.to_f64())).collect()
+            let mut converted = Vec::with_capacity(values.len());
+            dispatch!(level(), _simd => converted.extend(values.iter().map(|x| T::from_f64(x.to_f64()))));
+            converted
         }
         let converted = || match &self.storage {
             Storage::Single(values) => convert(values.get()),
@@ -269,7 +293,7 @@ impl From<SparseRows> for Features<'_> {
 }
 
 fn gather<T: Scalar>(values: &[T], width: usize, indices: &[usize]) -> Features<'static> {
-    let mut gathered = vec![T::ZERO; indices.len() * width];
+    let mut gathered = Buffer::zeros(indices.len() * width);
     let copy = |(out, &index): (&mut [T], &usize)| {
         out.copy_from_slice(&values[index * width..][..width]);
     };
@@ -278,5 +302,5 @@ fn gather<T: Scalar>(values: &[T], width: usize, indices: &[usize]) -> Features<
     } else {
         gathered.chunks_exact_mut(width).zip(indices).for_each(copy);
     }
-    T::wrap(gathered.into(), width)
+    T::wrap(Shared::Owned(Arc::new(gathered)), width)
 }

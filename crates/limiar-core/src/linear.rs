@@ -1,6 +1,6 @@
 //! Linear discriminant functions: `gᵢ(x) = wᵢ·(x − centre) + bᵢ`.
 
-use limiar_linalg::{Interleaved, TILE_ROWS, all_finite};
+use limiar_linalg::{Interleaved, all_finite};
 use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +58,7 @@ impl LinearModel {
         let mut model = Self::new(weights, biases.clone())?;
         check::count("values in the centre", weights.ncols(), centre.len())?;
         let mut shifts = vec![0.0; biases.len()];
-        model.weights.products(&centre, &mut shifts);
+        model.weights.products(&centre, None, &mut shifts);
         model.biases.iter_mut().zip(shifts).for_each(|(bias, shift)| *bias -= shift);
         check_finite(&model.biases)?;
         Ok(Self { centring: Some(Centring { centre, biases }), ..model })
@@ -87,32 +87,27 @@ impl LinearModel {
 
     /// Writes the value of each function for each row, which must have the model's width.
     pub fn write_values(&self, rows: &Features, values: &mut [f64]) {
-        let (count, width) = (self.function_count(), self.width());
+        let count = self.function_count();
         let centring = self.centring.as_ref().filter(|_| !rows.is_sparse());
+        let centre = centring.map(|centring| &centring.centre[..]);
         if rows.is_sparse() {
             let rows = rows.rows().filter_map(|row| row.as_sparse());
             for ((columns, x), values) in rows.zip(values.chunks_exact_mut(count)) {
                 self.weights.sparse_products(columns, x, values);
             }
-        } else if let (Some(rows), None) = (rows.as_dense(), centring) {
-            self.weights.products(rows, values);
+        } else if let Some(rows) = rows.as_dense::<f32>() {
+            self.weights.products(rows, centre, values);
         } else {
-            let mut converted = vec![0.0; rows.len().min(TILE_ROWS) * width];
-            let mut rows = rows.rows();
-            for values in values.chunks_mut(TILE_ROWS * count) {
-                let converted = &mut converted[..values.len() / count * width];
-                for (out, row) in converted.chunks_exact_mut(width).zip(&mut rows) {
-                    match centring {
-                        Some(centring) => row.write_centred(&centring.centre, out),
-                        None => row.write(out),
-                    }
-                }
-                self.weights.products(converted, values);
-            }
+            self.weights.products(&rows.to_dense::<f64>(), centre, values);
         }
         let biases = centring.map_or(&self.biases, |centring| &centring.biases);
-        for values in values.chunks_exact_mut(count) {
-            values.iter_mut().zip(biases).for_each(|(value, bias)| *value += bias);
+        match biases[..] {
+            [bias] => values.iter_mut().for_each(|value| *value += bias),
+            _ => {
+                for values in values.chunks_exact_mut(count) {
+                    values.iter_mut().zip(biases).for_each(|(value, bias)| *value += bias);
+                }
+            }
         }
     }
 }

@@ -9,6 +9,9 @@ mod descent;
 mod newton;
 mod problem;
 mod products;
+mod row_set;
+mod runs;
+mod shares;
 mod training;
 
 use std::sync::Arc;
@@ -22,6 +25,9 @@ use serde::{Deserialize, Serialize};
 use centred::Centred;
 use problem::Problem;
 pub use training::LinearSvmTraining;
+
+/// Below this many values, counted once for each class, one thread finishes sooner than two.
+const THREADED_VALUES: usize = 10_000;
 
 /// What [`LinearSvm`] learns.
 pub type LinearSvmModel = LinearModel;
@@ -127,7 +133,11 @@ impl Learner for LinearSvm {
             Ok(training.solution())
         };
         let solutions: Result<Vec<_>> =
-            classes.clone().into_par_iter().with_max_len(1).map(solve).collect();
+            if rows.len() * rows.row_size * classes.len() < THREADED_VALUES {
+                classes.clone().map(solve).collect()
+            } else {
+                classes.clone().into_par_iter().with_max_len(1).map(solve).collect()
+            };
         training::model(&rows, &solutions?)
     }
 }

@@ -1,25 +1,29 @@
 //! Buffers that start on a cache line, so that no vector load straddles two.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
+
+use crate::Buffer;
 
 const CACHE_LINE: usize = 64;
 
 /// A fixed-length slice whose first element lies on a 64-byte boundary.
 #[derive(Debug, Default)]
 pub struct Aligned<T> {
-    storage: Vec<T>,
-    start: usize,
+    storage: Buffer<T>,
+    used: Range<usize>,
 }
 
 impl<T: Pod> Aligned<T> {
     /// `len` zeros.
     pub fn zeros(len: usize) -> Self {
-        let mut storage = vec![T::zeroed(); len + CACHE_LINE / size_of::<T>()];
+        if len == 0 {
+            return Self { storage: Buffer::default(), used: 0..0 };
+        }
+        let storage = Buffer::<T>::zeros(len + CACHE_LINE / size_of::<T>());
         let start = (storage.as_ptr().addr().wrapping_neg() % CACHE_LINE) / size_of::<T>();
-        storage.truncate(start + len);
-        Self { storage, start }
+        Self { storage, used: start..start + len }
     }
 }
 
@@ -37,18 +41,18 @@ impl<T: Pod> Clone for Aligned<T> {
     }
 }
 
-impl<T> Deref for Aligned<T> {
+impl<T: Pod> Deref for Aligned<T> {
     type Target = [T];
 
     #[inline]
     fn deref(&self) -> &[T] {
-        &self.storage[self.start..]
+        &self.storage[self.used.clone()]
     }
 }
 
-impl<T> DerefMut for Aligned<T> {
+impl<T: Pod> DerefMut for Aligned<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.storage[self.start..]
+        &mut self.storage[self.used.clone()]
     }
 }

@@ -5,10 +5,14 @@ use std::array;
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::{Aligned, TILE_ROWS, dot, lanes, level};
+use crate::deviations::load_over;
+use crate::slices::load;
+use crate::{Aligned, Real, TILE_ROWS, lanes, level};
 
 /// Zeros after the last feature, so that loads of two whole vectors stay inside the buffer.
 const OVERHANG: usize = 16;
+/// About this many values are converted to `f64` at a time.
+const CONVERTED_VALUES: usize = 1024;
 
 /// `len` vectors of `depth` features. Unlike [`Panels`](crate::Panels) they are not padded, so
 /// they suit few vectors and very many features.
@@ -32,21 +36,95 @@ impl Interleaved {
         &self.values[..self.len * self.depth]
     }
 
-    /// `out[r * len + i]` gets the dot product of row `r` with vector `i`. The rows lie one after
-    /// another, and each gets the same bits alone as among others.
-    pub fn products(&self, rows: &[f64], out: &mut [f64]) {
+    /// `out[r * len + i]` gets the dot product of row `r`, less any `centre`, with vector `i`. The
+    /// rows lie one after another, and each gets the same bits alone as among others.
+    pub fn products<T: Real>(&self, rows: &[T], centre: Option<&[f64]>, out: &mut [f64]) {
         if self.len == 1 {
-            for (row, out) in rows.chunks_exact(self.depth).zip(out) {
-                *out = dot(row, self.values());
-            }
-        } else {
+            dispatch!(level(), simd => match centre {
+                Some(centre) => single_products::<_, T, true>(simd, self, rows, centre, out),
+                None => single_products::<_, T, false>(simd, self, rows, &[], out),
+            });
+        } else if let (Ok(rows), None, true) =
+            (bytemuck::try_cast_slice(rows), centre, size_of::<T>() == 8)
+        {
             dispatch!(level(), simd => products(simd, self, rows, out));
+        } else {
+            let run = TILE_ROWS * (CONVERTED_VALUES / (TILE_ROWS * self.depth)).max(1);
+            let mut converted = vec![0.0; rows.len().min(run * self.depth) + OVERHANG];
+            for (first, out) in (0..).step_by(run).zip(out.chunks_mut(run * self.len)) {
+                let rows = &rows[first * self.depth..];
+                let len = rows.len().min(run * self.depth);
+                dispatch!(level(), simd => convert(simd, rows, len, centre, &mut converted));
+                dispatch!(level(), simd => products(simd, self, &converted[..len], out));
+            }
         }
     }
 
     /// `out[i]` gets the dot product of a sparse row with vector `i`.
     pub fn sparse_products(&self, columns: &[u32], values: &[f64], out: &mut [f64]) {
         dispatch!(level(), simd => sparse_products(simd, self, columns, values, out));
+    }
+}
+
+/// Writes the first `len` values of `rows` in `f64`, with the centre taken off each row.
+#[simd]
+fn convert<S: Simd, T: Real>(
+    simd: S,
+    rows: &[T],
+    len: usize,
+    centre: Option<&[f64]>,
+    out: &mut [f64],
+) {
+    let Some(centre) = centre else {
+        return out.iter_mut().zip(&rows[..len]).for_each(|(out, x)| *out = x.to_f64());
+    };
+    // A row's last vector runs over into the next row, which then overwrites it.
+    let width = lanes::<f64, S>();
+    let (whole, last) = split_vectors(simd, centre);
+    for start in (0..len).step_by(centre.len()) {
+        let (x, outs) = (&rows[start..][..whole.len()], &mut out[start..][..whole.len() + width]);
+        let (outs, last_out) = outs.split_at_mut(whole.len());
+        let parts = x.chunks_exact(width).zip(whole.chunks_exact(width));
+        for ((x, centre), out) in parts.zip(outs.chunks_exact_mut(width)) {
+            (load::<S, f64, T>(simd, x) - S::f64s::from_slice(simd, centre)).store_slice(out);
+        }
+        (load_over(simd, rows, start + whole.len()) - last).store_slice(last_out);
+    }
+}
+
+/// The values that fill whole vectors, and the rest with zeros after them.
+#[inline(always)]
+fn split_vectors<S: Simd>(simd: S, values: &[f64]) -> (&[f64], S::f64s) {
+    let (whole, rest) = values.split_at(values.len() - values.len() % lanes::<f64, S>());
+    (whole, load::<S, f64, f64>(simd, rest))
+}
+
+/// The products with a single vector, for which the features go in the lanes.
+#[simd]
+fn single_products<S: Simd, T: Real, const CENTRED: bool>(
+    simd: S,
+    vector: &Interleaved,
+    rows: &[T],
+    centre: &[f64],
+    out: &mut [f64],
+) {
+    let (width, depth) = (lanes::<f64, S>(), vector.depth);
+    let (weights, last_weights) = split_vectors(simd, vector.values());
+    let (centre, last_centre) = split_vectors(simd, centre);
+    let centre = if CENTRED { &centre[..weights.len()] } else { weights };
+    for (start, out) in (0..rows.len()).step_by(depth).zip(out) {
+        // The lanes that run over into the next row have weights of 0.
+        let last = load_over(simd, rows, start + weights.len()) - last_centre;
+        let mut totals = [last.mul_add(last_weights, 0.0), S::f64s::splat(simd, 0.0)];
+        let columns = weights.chunks_exact(width).zip(centre.chunks_exact(width));
+        for (x, (weights, centre)) in
+            rows[start..][..weights.len()].chunks_exact(width).zip(columns)
+        {
+            let x = load::<S, f64, T>(simd, x);
+            let x = if CENTRED { x - S::f64s::from_slice(simd, centre) } else { x };
+            totals = [totals[1], x.mul_add(S::f64s::from_slice(simd, weights), totals[0])];
+        }
+        *out = (totals[0] + totals[1]).reduce_sum();
     }
 }
 

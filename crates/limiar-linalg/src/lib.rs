@@ -17,6 +17,7 @@
 mod aligned;
 mod bits;
 mod blocks;
+mod buffer;
 mod bytes;
 mod cholesky;
 mod deviations;
@@ -24,6 +25,7 @@ mod exp;
 mod in_order;
 mod interleaved;
 mod inverted;
+mod lanewise;
 mod level;
 mod logarithm;
 mod outer;
@@ -39,6 +41,7 @@ mod words;
 pub use aligned::Aligned;
 pub use bits::{BitPanels, pack_bits};
 pub use blocks::{Block, Blocks, Extent, add_product, add_transposed_product, transpose_block};
+pub use buffer::Buffer;
 pub use bytes::{BytePanels, ByteRow};
 pub use cholesky::Cholesky;
 pub use deviations::Deviations;
@@ -46,6 +49,7 @@ pub use exp::{decay, exp, tanh};
 pub use in_order::{SecondSquared, combine_in_order};
 pub use interleaved::Interleaved;
 pub use inverted::InvertedIndex;
+pub use lanewise::Lanewise;
 pub use level::{level, levels, with_level};
 pub use logarithm::{log_sum_exp_columns, softmax_rows, take_logarithms};
 pub use outer::triangle;
@@ -54,8 +58,8 @@ pub use prefetch::prefetch;
 pub use real::{Real, Vector, lanes, splat};
 pub use scaled::{ScaledCentres, Strides};
 pub use slices::{
-    add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, subtract,
-    take_inverse_roots, widened_dot, widened_reduce,
+    add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, sparse_dot, subtract,
+    sum, take_inverse_roots, totals, widened_dot, widened_reduce,
 };
 pub use stacked::{STACK, add_to_stacked, stacked_products};
 pub use tile::{

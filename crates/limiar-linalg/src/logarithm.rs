@@ -7,7 +7,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::{Real, exp, lanes, level, map_in_place};
+use crate::{PANEL, Real, exp, lanes, level, map_in_place};
 
 /// Replaces each value, which is finite and above 0, with its logarithm.
 pub fn take_logarithms(values: &mut [f64]) {
@@ -37,28 +37,37 @@ pub fn softmax_rows(values: &mut [f64], len: usize) {
     });
 }
 
+/// Each step is a pass of its own, since as one chain they would leave the processor waiting.
 #[simd]
 fn log_sum_exp_with<S: Simd>(simd: S, terms: &mut [f64], totals: &mut [f64]) {
+    const RUN: usize = 8 * PANEL;
     let (width, stride) = (lanes::<f64, S>(), totals.len());
-    let count = terms.len().checked_div(stride).unwrap_or(0);
-    for (index, totals) in totals.chunks_exact_mut(width).enumerate() {
-        let span = |row: usize| row * stride + index * width..row * stride + (index + 1) * width;
-        let mut largest = S::f64s::splat(simd, f64::NEG_INFINITY);
-        for row in 0..count {
-            largest = largest.max(S::f64s::from_slice(simd, &terms[span(row)]));
+    let load = |values: &[f64]| S::f64s::from_slice(simd, values);
+    for (index, totals) in totals.chunks_mut(RUN).enumerate() {
+        let run = index * RUN..index * RUN + totals.len();
+        let (largest, sums) = (totals, &mut [0.0; RUN][..run.len()]);
+        largest.fill(f64::NEG_INFINITY);
+        for row in terms.chunks_exact(stride) {
+            for (most, &x) in largest.iter_mut().zip(&row[run.clone()]) {
+                *most = if x > *most { x } else { *most };
+            }
         }
-        let mut sum = S::f64s::splat(simd, 0.0);
-        for row in 0..count {
-            let power = exp::<f64, S>(simd, S::f64s::from_slice(simd, &terms[span(row)]) - largest);
-            power.store_slice(&mut terms[span(row)]);
-            sum += power;
+        for row in terms.chunks_exact_mut(stride) {
+            let columns = largest.chunks_exact(width).zip(sums.chunks_exact_mut(width));
+            for (x, (largest, sum)) in row[run.clone()].chunks_exact_mut(width).zip(columns) {
+                let power = exp::<f64, S>(simd, load(x) - load(largest));
+                power.store_slice(x);
+                (load(sum) + power).store_slice(sum);
+            }
         }
-        let reciprocal = sum.recip();
-        for row in 0..count {
-            let share = S::f64s::from_slice(simd, &terms[span(row)]) * reciprocal;
-            share.store_slice(&mut terms[span(row)]);
+        for (total, sums) in largest.chunks_exact_mut(width).zip(sums.chunks_exact_mut(width)) {
+            let sum = load(sums);
+            sum.is_nan().select(sum, load(total) + ln(simd, sum)).store_slice(total);
+            sum.recip().store_slice(sums);
         }
-        sum.is_nan().select(sum, largest + ln(simd, sum)).store_slice(totals);
+        for row in terms.chunks_exact_mut(stride) {
+            row[run.clone()].iter_mut().zip(&*sums).for_each(|(x, reciprocal)| *x *= reciprocal);
+        }
     }
 }
 

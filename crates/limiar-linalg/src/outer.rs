@@ -7,7 +7,10 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::deviations::load_over;
-use crate::{Aligned, Deviations, Dot, PANEL, Panels, Real, lanes, level, prefetch, tile};
+use crate::{
+    Aligned, Deviations, Dot, PANEL, Panels, Real, add_scaled, lanes, level, prefetch, subtract,
+    tile,
+};
 
 /// Rows summed in registers before the triangle is touched; few enough to stay in cache.
 const DEPTH: usize = 96;
@@ -23,7 +26,16 @@ pub const fn triangle(order: usize) -> usize {
 impl<T: Real> Deviations<'_, T> {
     /// `lower += Σ w(x − c)(x − c)ᵀ`, where `lower` is a [`triangle`].
     pub fn add_outer_products(&self, lower: &mut [f64]) {
-        let (order, centre) = (self.centre.len(), self.padded_centre());
+        let order = self.centre.len();
+        if let [row] = *self.rows {
+            let mut gaps = vec![0.0; order];
+            subtract(&self.values[row * order..], self.centre, &mut gaps);
+            for (i, gap) in gaps.iter().enumerate() {
+                add_scaled(&mut lower[triangle(i)..][..=i], self.weight(row) * gap, &gaps);
+            }
+            return;
+        }
+        let centre = self.padded_centre();
         let mut scratch =
             Aligned::zeros(order.next_multiple_of(PANEL) * DEPTH.min(self.rows.len()));
         for rows in self.rows.chunks(DEPTH) {

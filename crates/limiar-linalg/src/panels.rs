@@ -5,6 +5,7 @@ use std::array;
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
+use crate::slices::load;
 use crate::{Aligned, Combine, Real, TILE_ROWS, Vector, lanes, level, tile};
 
 /// Samples in one panel.
@@ -35,8 +36,23 @@ impl<T: Real> Panels<T> {
     }
 
     /// Packs the rows of `depth` features that lie one after another in `values`.
-    pub fn from_values(values: &[T], depth: usize) -> Self {
-        Self::from_rows(&Vec::from_iter(values.chunks_exact(depth)), depth)
+    pub fn from_values<U: Real>(values: &[U], depth: usize) -> Self {
+        let mut panels = Self::zeros(values.len() / depth, depth);
+        let outs = panels.values.as_chunks_mut().0.chunks_exact_mut(depth);
+        for (values, panel) in values.chunks(PANEL * depth).zip(outs) {
+            match depth {
+                1 => transpose_narrow::<T, U, 1>(values, panel),
+                2 => transpose_narrow::<T, U, 2>(values, panel),
+                3 => transpose_narrow::<T, U, 3>(values, panel),
+                4 => transpose_narrow::<T, U, 4>(values, panel),
+                _ => {
+                    let rows: [&[U]; PANEL] =
+                        array::from_fn(|r| values.get(r * depth..).unwrap_or_default());
+                    dispatch!(level(), simd => transpose(simd, &rows[..values.len() / depth], panel));
+                }
+            }
+        }
+        panels
     }
 
     /// Replaces the samples with `rows`, in the same memory if they fit.
@@ -92,6 +108,27 @@ impl<T: Real> Panels<T> {
         self.panel(index / PANEL).iter().map(|feature| feature[index % PANEL]).collect()
     }
 
+    /// A copy of the chosen samples, in that order.
+    pub fn select(&self, chosen: &[u32]) -> Self {
+        let mut picked = Self::zeros(chosen.len(), self.depth);
+        let (all, outs) = (self.all_panels(), picked.values.as_chunks_mut::<PANEL>().0);
+        for (chosen, out) in chosen.chunks(PANEL).zip(outs.chunks_exact_mut(self.depth)) {
+            for (lane, &sample) in (0..PANEL).zip(chosen) {
+                let (panel, place) = (sample as usize / PANEL, sample as usize % PANEL);
+                for (out, feature) in out.iter_mut().zip(&all[panel * self.depth..]) {
+                    out[lane] = feature[place];
+                }
+            }
+        }
+        picked
+    }
+
+    /// All the panels, one after another, to write to.
+    pub fn all_panels_mut(&mut self) -> &mut [[T; PANEL]] {
+        let len = self.panel_count() * self.depth;
+        &mut self.values.as_chunks_mut().0[..len]
+    }
+
     /// One panel, to write to.
     #[inline]
     pub fn panel_mut(&mut self, index: usize) -> &mut [[T; PANEL]] {
@@ -141,9 +178,21 @@ fn combine_rows<S: Simd, T: Real, C: Combine, const ROWS: usize>(
     }
 }
 
+/// Turns up to 32 rows, which lie one after another, into a panel. A fixed depth unrolls the loop.
+fn transpose_narrow<T: Real, U: Real, const DEPTH: usize>(values: &[U], panel: &mut [[T; PANEL]]) {
+    let panel = &mut panel[..DEPTH];
+    for (lane, row) in (0..PANEL).zip(values.as_chunks::<DEPTH>().0) {
+        (0..DEPTH).for_each(|k| panel[k][lane] = T::from_f64(row[k].to_f64()));
+    }
+}
+
 /// Turns up to 32 rows into a panel, a square of registers at a time.
 #[simd]
-pub(crate) fn transpose<S: Simd, T: Real>(simd: S, rows: &[&[T]], panel: &mut [[T; PANEL]]) {
+pub(crate) fn transpose<S: Simd, T: Real, U: Real>(
+    simd: S,
+    rows: &[&[U]],
+    panel: &mut [[T; PANEL]],
+) {
     let (width, depth) = (lanes::<T, S>(), panel.len());
     let squared_rows = if depth < width { 0 } else { rows.len() / width * width };
     for lane in (0..squared_rows).step_by(width) {
@@ -152,7 +201,7 @@ pub(crate) fn transpose<S: Simd, T: Real>(simd: S, rows: &[&[T]], panel: &mut [[
             let start = start.min(depth - width);
             let mut square = [Vector::<T, S>::splat(simd, T::ZERO); MAX_LANES];
             for (vector, row) in square.iter_mut().zip(&rows[lane..lane + width]) {
-                *vector = Vector::<T, S>::from_slice(simd, &row[start..start + width]);
+                *vector = load::<S, T, U>(simd, &row[start..start + width]);
             }
             for _ in 0..width.ilog2() {
                 let before = square;
@@ -168,7 +217,7 @@ pub(crate) fn transpose<S: Simd, T: Real>(simd: S, rows: &[&[T]], panel: &mut [[
     }
     for (lane, row) in rows.iter().enumerate().skip(squared_rows) {
         for (feature, &value) in panel.iter_mut().zip(&row[..depth]) {
-            feature[lane] = value;
+            feature[lane] = T::from_f64(value.to_f64());
         }
     }
     if rows.len() < PANEL {

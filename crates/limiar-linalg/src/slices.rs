@@ -1,5 +1,7 @@
 //! Operations on one or two plain slices.
 
+use std::array;
+
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -8,6 +10,62 @@ use crate::{Combine, Dot, PANEL, Real, Vector, lanes, level};
 /// `Σ xᵢzᵢ`
 pub fn dot<T: Real>(x: &[T], z: &[T]) -> T {
     reduce::<T, Dot>(x, z)
+}
+
+/// `Σ xᵢ`
+pub fn sum(x: &[f64]) -> f64 {
+    totals(
+        [x],
+        #[inline(always)]
+        |x| x,
+    )[0]
+}
+
+/// The sums of `terms` over the rows of some equally long columns. Each sum runs in many lanes,
+/// so `terms` should have no branch that cannot become a selection.
+#[inline]
+pub fn totals<const COLUMNS: usize, const SUMS: usize>(
+    columns: [&[f64]; COLUMNS],
+    terms: impl Fn([f64; COLUMNS]) -> [f64; SUMS],
+) -> [f64; SUMS] {
+    const LANES: usize = 16;
+    dispatch!(level(), _simd => {
+        let (len, mut sums) = (columns[0].len(), [[0.0; LANES]; SUMS]);
+        let mut runs = [&[][..]; COLUMNS];
+        for column in 0..COLUMNS {
+            runs[column] = &columns[column].as_chunks::<LANES>().0[..len / LANES];
+        }
+        #[expect(clippy::needless_range_loop, reason = "`run` is the inner index")]
+        for run in 0..len / LANES {
+            for lane in 0..LANES {
+                let terms = terms(array::from_fn(#[inline(always)] |column| runs[column][run][lane]));
+                sums.iter_mut().zip(terms).for_each(|(sums, term)| sums[lane] += term);
+            }
+        }
+        let mut sums = sums.map(|lanes| lanes.iter().sum::<f64>());
+        #[expect(clippy::needless_range_loop, reason = "`row` is the inner index")]
+        for row in len - len % LANES..len {
+            let terms = terms(array::from_fn(#[inline(always)] |column| columns[column][row]));
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        }
+        sums
+    })
+}
+
+/// `Σ valuesₖ·vector[columnsₖ]`, in several running sums, so that no addition waits for the last.
+#[inline]
+pub fn sparse_dot(columns: &[u32], values: &[f64], vector: &[f64]) -> f64 {
+    let ((columns, last_columns), (values, last)) =
+        (columns.as_chunks::<4>(), values.as_chunks::<4>());
+    let mut totals = [0.0; 4];
+    let mut add = |columns: &[u32], values: &[f64]| {
+        for (total, (&column, x)) in totals.iter_mut().zip(columns.iter().zip(values)) {
+            *total += vector[column as usize] * x;
+        }
+    };
+    columns.iter().zip(values).for_each(|(columns, values)| add(columns, values));
+    add(last_columns, last);
+    totals.iter().sum()
 }
 
 /// `Σ xᵢzᵢ` in `f64`: the same bits as [`dot`] gives once the values are converted.
@@ -63,7 +121,7 @@ fn reduce_with<S: Simd, T: Real, C: Combine, X: Real, Z: Real>(simd: S, x: &[X],
 
 /// One vector from at most that many values, padded with zeros.
 #[inline(always)]
-fn load<S: Simd, T: Real, U: Real>(simd: S, values: &[U]) -> Vector<T, S> {
+pub(crate) fn load<S: Simd, T: Real, U: Real>(simd: S, values: &[U]) -> Vector<T, S> {
     let mut vector = Vector::<T, S>::splat(simd, T::ZERO);
     for lane in 0..lanes::<T, S>() {
         if lane < values.len() {

@@ -356,3 +356,61 @@ fn packed_bits_count_differences() {
         }
     });
 }
+
+#[test]
+fn lanewise_sums() {
+    fn check<T: Real>() {
+        for (len, depth) in [(33, 1), (64, 2), (101, 3), (70, 4), (77, 7), (130, 19)] {
+            let values = random_rows::<T>(len, depth).concat();
+            let panels = Panels::<T>::from_values(&values, depth);
+            let x = |i: usize, j: usize| values[(PANEL + i) * depth + j].to_f64();
+            let (samples, count) = (panels.lanewise(PANEL), len - PANEL);
+            let (weights, centre) = (&random_rows(1, count)[0], &random_rows(1, depth)[0]);
+            let weighted =
+                |term: &dyn Fn(usize) -> f64| (0..count).map(|i| weights[i] * term(i)).sum();
+
+            let (mut products, mut sums) = (vec![f64::NAN; count], vec![0.0; depth]);
+            let mut lower = vec![0.0; triangle(depth)];
+            samples.products(centre, &mut products);
+            let weight = samples.add_deviations(weights, centre, &mut sums);
+            samples.add_outer_products(weights, centre, &mut lower);
+            assert_close::<f64>(weight, weighted(&|_| 1.0), 1e3);
+            for (i, &got) in products.iter().enumerate() {
+                assert_close::<f64>(got, (0..depth).map(|j| x(i, j) * centre[j]).sum(), 1e3);
+            }
+            for j in 0..depth {
+                let gap = |i: usize, j: usize| x(i, j) - centre[j];
+                assert_close::<f64>(sums[j], weighted(&|i| gap(i, j)), 1e3);
+                for k in 0..=j {
+                    let wanted = weighted(&|i| gap(i, j) * gap(i, k));
+                    assert_close::<f64>(lower[triangle(j) + k], wanted, 1e3);
+                }
+            }
+            assert_eq!(panels.select(&[32, 1]).sample(0), panels.sample(32));
+        }
+    }
+    on_every_level(check::<f32>);
+    on_every_level(check::<f64>);
+}
+
+#[test]
+fn totals_cover_every_row() {
+    on_every_level(|| {
+        for len in [0, 1, 16, 100] {
+            let (x, twos) = (Vec::from_iter((1..=len).map(f64::from)), vec![2.0; len as usize]);
+            let wanted = [len * (len + 1), len].map(f64::from);
+            assert_eq!(totals([&x, &twos], |[x, two]| [two * x, 1.0]), wanted);
+        }
+    });
+}
+
+#[test]
+fn buffers_of_any_size_are_zeroed_aligned_and_keep_what_is_written() {
+    for len in [1, 1000, 400_001] {
+        let mut values = Aligned::<f64>::zeros(len);
+        assert_eq!((values.len(), values.as_ptr().addr() % 64), (len, 0));
+        assert!(values.iter().all(|&value| value == 0.0));
+        values[len - 1] = 7.0;
+        assert_eq!(values.clone()[len - 1], 7.0);
+    }
+}

@@ -15,6 +15,7 @@
 //! ```
 
 mod activation;
+mod lesson;
 mod model;
 mod neuron;
 mod online;
@@ -25,6 +26,7 @@ mod rate;
 mod rule;
 mod scaling;
 mod training;
+mod weights;
 
 pub use activation::Activation;
 pub use limiar_core::prelude::*;

@@ -4,7 +4,17 @@
 //! so only those, and the weights at each epoch's end, are counted against all the data. Records
 //! grow rare quickly: `n` visits set about `ln n` of them.
 
-use limiar_core::{Batch, LinearModel, Result, predict};
+use std::ops::Range;
+
+use limiar_core::{Batch, LinearModel};
+use rayon::prelude::*;
+
+/// Rows that stay in cache while every candidate is tried on them.
+const SHARE_ROWS: usize = 96;
+/// The multiplications that are worth a thread.
+const THREADED_WORK: usize = 400_000;
+/// The most weights that may wait to be counted.
+pub(crate) const MAX_WAITING_WEIGHTS: usize = 1 << 17;
 
 /// Whether the net inputs put `class` strictly first. A tie is a mistake.
 #[inline(always)]
@@ -43,37 +53,38 @@ pub(crate) struct Best {
 }
 
 impl Best {
-    pub(crate) fn count(neurons: LinearModel, batch: &Batch) -> Result<Self> {
-        let count = neurons.function_count();
-        // Each row's winner, which is none in a tie.
-        let winners =
-            predict::map_blocks(batch.features(), 1, count * batch.width(), |rows, out| {
-                let mut nets = vec![0.0; rows.len() * count];
-                neurons.write_values(rows, &mut nets);
-                for (winner, nets) in out.iter_mut().zip(nets.chunks_exact(count)) {
-                    let top = if count == 1 {
-                        usize::from(nets[0] > 0.0)
-                    } else {
-                        predict::arg_max(nets)
-                    };
-                    *winner = is_right(nets, top).then_some(top);
-                }
-                Ok(())
-            })?;
-        let (mut wrong, mut total) = (0.0, 0.0);
-        for (row, (winner, &class)) in winners.into_iter().zip(batch.labels()).enumerate() {
-            wrong += batch.weight(row) * f64::from(winner != Some(class));
-            total += batch.weight(row);
-        }
-        Ok(Self { neurons, error: wrong / total })
+    /// The first of `candidates` that makes the fewest mistakes. One pass over the rows serves all.
+    pub(crate) fn among(candidates: Vec<LinearModel>, batch: &Batch) -> Option<Self> {
+        let work = candidates.first()?.function_count() * batch.width() * candidates.len();
+        let share =
+            |first: usize| mistakes(&candidates, batch, first..batch.len().min(first + SHARE_ROWS));
+        let firsts = (0..batch.len()).into_par_iter().step_by(SHARE_ROWS);
+        let shares: Vec<_> =
+            firsts.with_min_len(THREADED_WORK.div_ceil(work * SHARE_ROWS)).map(share).collect();
+        let total: f64 = batch.class_totals().iter().sum();
+        let error = |at: usize| shares.iter().map(|wrong| wrong[at]).sum::<f64>() / total;
+        let all = candidates
+            .into_iter()
+            .enumerate()
+            .map(|(at, neurons)| Self { neurons, error: error(at).min(1.0) });
+        all.reduce(Self::or_better)
     }
 
-    /// Keeps `candidate` only if it makes fewer mistakes.
-    pub(crate) fn offer(&mut self, candidate: LinearModel, batch: &Batch) -> Result<()> {
-        let candidate = Self::count(candidate, batch)?;
-        if candidate.error < self.error {
-            *self = candidate;
-        }
-        Ok(())
+    /// Keeps `other` only if it makes fewer mistakes.
+    pub(crate) fn or_better(self, other: Self) -> Self {
+        if other.error < self.error { other } else { self }
     }
+}
+
+/// For each candidate, the weight of the rows that it gets wrong.
+fn mistakes(candidates: &[LinearModel], batch: &Batch, rows: Range<usize>) -> Vec<f64> {
+    let (features, count) = (batch.features().slice(rows.clone()), candidates[0].function_count());
+    let mut nets = vec![0.0; rows.len() * count];
+    let wrong = |neurons: &LinearModel| {
+        neurons.write_values(&features, &mut nets);
+        let cost =
+            |(row, nets)| batch.weight(row) * f64::from(!is_right(nets, batch.labels()[row]));
+        rows.clone().zip(nets.chunks_exact(count)).map(cost).sum()
+    };
+    candidates.iter().map(wrong).collect()
 }

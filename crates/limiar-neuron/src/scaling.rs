@@ -93,7 +93,7 @@ impl Scaling {
     }
 
     #[inline(always)]
-    fn write_dense<T: Real, U: Real>(&self, values: &[U], first: usize, out: &mut [T]) {
+    pub(crate) fn write_dense<T: Real, U: Real>(&self, values: &[U], first: usize, out: &mut [T]) {
         let columns = self.centre[first..].iter().zip(&self.factors[first..]);
         for ((out, x), (centre, factor)) in out.iter_mut().zip(values).zip(columns) {
             *out = T::from_f64((x.to_f64() - centre) * factor);

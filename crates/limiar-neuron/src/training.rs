@@ -4,15 +4,18 @@ use limiar_core::nalgebra::DMatrix;
 use limiar_core::{
     Batch, Error, Features, LinearModel, Model, Report, Result, Stop, check, predict, random,
 };
+use limiar_linalg::STACK;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+use crate::lesson::Lesson;
 use crate::model::neuron_count;
-use crate::pass::{Halt, Lesson, Team};
+use crate::pass::{Halt, Team};
 use crate::patience::Patience;
-use crate::pocket::Best;
+use crate::pocket::{Best, MAX_WAITING_WEIGHTS};
 use crate::rate::{Rate, diverged};
+use crate::weights::Layout;
 use crate::{Coding, NeuronModel, Online, Rule, Scaling, Start};
 
 /// The multiplications in an epoch from which a second thread pays.
@@ -42,6 +45,8 @@ pub struct NeuronTraining<'a, R> {
     teams: Vec<Team>,
     rate: Rate,
     pocket: Option<Best>,
+    /// Weights that are yet to be counted against the pocket's.
+    candidates: Vec<LinearModel>,
     generator: random::Generator,
     /// The rows that have weight, in this epoch's order, of which `visited` are done.
     order: Vec<usize>,
@@ -86,9 +91,17 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
         let scaled = scaled.map(|scaling| batch.with_features(scaling.apply(batch.features())?));
 
         let threaded = !R::POCKET && count * batch.features().stored_count() >= THREADED_WORK;
-        let team_len = count.div_ceil(if threaded { rayon::current_num_threads() } else { 1 });
+        let layout = Layout::choose(batch.features(), count);
+        let team_len = count
+            .div_ceil(if threaded { rayon::current_num_threads() } else { 1 })
+            .next_multiple_of(if layout == Layout::ByFeature { STACK } else { 1 });
         let team = |first: usize| {
-            Team::new(first + usize::from(count == 1), team_len.min(count - first), batch.width())
+            Team::new(
+                first + usize::from(count == 1),
+                team_len.min(count - first),
+                batch.features(),
+                layout,
+            )
         };
         let history = from.map_or(Vec::new(), |model| model.history.clone());
         let mut training = Self {
@@ -98,6 +111,7 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
             teams: (0..count).step_by(team_len).map(team).collect(),
             rate: Rate::Fixed(settings.rate.given().unwrap_or(1.0)),
             pocket: None,
+            candidates: Vec::new(),
             generator: random::generator(random::derive_seed(settings.seed, history.len())),
             visited: 0,
             total_weight: order.iter().map(|&row| batch.weight(row)).sum(),
@@ -123,10 +137,9 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
         if let Some(model) = from {
             self.load(&model.neurons)?;
         } else if random {
-            for (weights, bias) in self.teams.iter_mut().flat_map(Team::neurons_mut) {
-                for weight in weights[..width].iter_mut().chain([bias]) {
-                    *weight = self.generator.random_range(-0.05..0.05);
-                }
+            let mut draw = || self.generator.random_range(-0.05..0.05);
+            for team in &mut self.teams {
+                team.set_neurons(|| ((0..width).map(|_| draw()).collect(), draw()));
             }
         }
         if falling {
@@ -139,8 +152,11 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
             }
             self.runaway_loss = (RUNAWAY * (1.0 + largest_net).powi(2)).min(f64::MAX);
         }
-        if R::POCKET {
-            self.pocket = Some(Best::count(self.current()?, &self.batch)?);
+        if R::POCKET && (from.is_some() || random) {
+            self.pocket = Best::among(vec![self.current()?], &self.batch);
+        } else if R::POCKET {
+            // With no weights every row is a tie.
+            self.pocket = Some(Best { neurons: self.current()?, error: 1.0 });
         }
         Ok(())
     }
@@ -166,6 +182,7 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
         if self.visited == self.order.len() {
             self.end_epoch()?;
         }
+        self.count_candidates();
         Ok(Some(Visit { row, corrected }))
     }
 
@@ -199,15 +216,15 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
         }
         loop {
             let lesson = Lesson {
-                rule: &self.settings.rule,
                 rate: self.rate,
                 batch: self.scaled.as_ref().unwrap_or(&self.batch),
                 scaling: self.scaling.as_ref(),
                 rows: &self.order[self.visited..end],
             };
+            let learn = |team: &mut Team| team.learn(&self.settings.rule, &lesson);
             let halt = match &mut self.teams[..] {
-                [team] => team.learn(&lesson),
-                teams => teams.par_iter_mut().filter_map(|team| team.learn(&lesson)).min(),
+                [team] => learn(team),
+                teams => teams.par_iter_mut().filter_map(learn).min(),
             };
             match halt {
                 None => break,
@@ -233,6 +250,7 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
             return Err(self.diverged());
         }
         self.offer_to_pocket()?;
+        self.count_candidates();
         let pocket_error = self.pocket.as_ref().map(|best| best.error);
         self.history.push(pocket_error.unwrap_or(loss));
         let mistakes = corrections as f64 / self.order.len() as f64;
@@ -246,9 +264,20 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
     }
 
     fn offer_to_pocket(&mut self) -> Result<()> {
-        let candidate = self.pocket.is_some().then(|| self.current()).transpose()?;
-        let offer = self.pocket.as_mut().zip(candidate);
-        offer.map_or(Ok(()), |(best, candidate)| best.offer(candidate, &self.batch))
+        if R::POCKET {
+            let candidate = self.current()?;
+            let waiting = candidate.weights().len() * (self.candidates.len() + 1);
+            self.candidates.push(candidate);
+            if waiting > MAX_WAITING_WEIGHTS {
+                self.count_candidates();
+            }
+        }
+        Ok(())
+    }
+
+    fn count_candidates(&mut self) {
+        let best = Best::among(std::mem::take(&mut self.candidates), &self.batch);
+        self.pocket = self.pocket.take().into_iter().chain(best).reduce(Best::or_better);
     }
 
     fn epoch_corrections(&self) -> u64 {
@@ -296,13 +325,13 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
             model.write_values(&Features::dense(scaling.centre(), model.width())?, &mut biases);
         }
         let factor = |j: usize| self.scaling.as_ref().map_or(1.0, |scaling| scaling.factors()[j]);
-        for (i, (weights, bias)) in self.teams.iter_mut().flat_map(Team::neurons_mut).enumerate() {
-            for (j, (weight, raw)) in
-                weights.iter_mut().zip(model.weights().row(i).iter()).enumerate()
-            {
-                *weight = raw / factor(j);
-            }
-            *bias = biases[i];
+        let neuron = |(i, bias): (usize, f64)| {
+            let raw = model.weights();
+            ((0..model.width()).map(|j| raw[(i, j)] / factor(j)).collect(), bias)
+        };
+        let mut neurons = biases.into_iter().enumerate().map(neuron);
+        for team in &mut self.teams {
+            team.set_neurons(|| neurons.next().unwrap_or_default());
         }
         Ok(())
     }

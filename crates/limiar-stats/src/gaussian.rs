@@ -253,7 +253,7 @@ impl ClassDensity for Gaussians {
     }
 }
 
-/// A few hundred rows at most, packed once for any number of Gaussians.
+/// Rows that fit in cache, packed once for any number of Gaussians.
 pub(crate) struct Block<'a> {
     rows: &'a Features<'a>,
     /// The rows, and room to whiten one panel of them.
@@ -265,11 +265,17 @@ impl<'a> Block<'a> {
         Self { rows, panels: None }
     }
 
+    pub(crate) fn rows(&self) -> &'a Features<'a> {
+        self.rows
+    }
+
+    pub(crate) fn packed(&mut self) -> &Panels<f64> {
+        &self.panels()[0]
+    }
+
     fn panels(&mut self) -> &mut [Panels<f64>; 2] {
-        self.panels.get_or_insert_with(|| {
-            let (values, width) = (self.rows.to_dense::<f64>(), self.rows.width());
-            [Panels::from_values(&values, width), Panels::zeros(PANEL, width)]
-        })
+        self.panels
+            .get_or_insert_with(|| [self.rows.to_panels(), Panels::zeros(PANEL, self.rows.width())])
     }
 }
 

@@ -20,7 +20,7 @@ impl<'a> Group<'a> {
         let (labels, weights) = (&batch.labels()[range.clone()], batch.weights());
         let group = |count| Self { rows: Vec::with_capacity(count), weights };
         let mut groups: Vec<Self> =
-            class_sizes(labels, batch.class_count()).into_iter().map(group).collect();
+            batch.class_sizes(range.clone()).into_iter().map(group).collect();
         for (row, &class) in range.zip(labels).filter(|&(row, _)| batch.weight(row) > 0.0) {
             groups[class].rows.push(row);
         }
@@ -73,13 +73,6 @@ impl<'a> Group<'a> {
         let sum = |weights: &[f64]| self.rows.iter().fold(0.0, |sum, &row| sum + weights[row]);
         self.weights.map_or(self.rows.len() as f64, sum)
     }
-}
-
-/// The number of rows in each class.
-pub(crate) fn class_sizes(labels: &[usize], class_count: usize) -> Vec<usize> {
-    let mut sizes = vec![0; class_count];
-    labels.iter().for_each(|&class| sizes[class] += 1);
-    sizes
 }
 
 /// Merges what `summarise` makes of the classes in each share of the rows. A share is a run of at

@@ -1,29 +1,27 @@
 //! The forms in which users hand over rows.
 
-use std::borrow::Cow;
-
-use limiar_linalg::Real;
+use limiar_linalg::{Buffer, Real};
 use nalgebra::{Dim, Matrix, RawStorage};
 
-use super::{Features, SparseRows, Storage};
+use super::{Features, SparseRows, Storage, Values};
 use crate::{Error, Result};
 
 /// `f32` or `f64`.
 pub trait Scalar: Real {
     /// Takes whole rows that are known to be finite.
     #[doc(hidden)]
-    fn wrap(values: Cow<'_, [Self]>, width: usize) -> Features<'_>;
+    fn wrap(values: Values<'_, Self>, width: usize) -> Features<'_>;
 }
 
 impl Scalar for f32 {
-    fn wrap(values: Cow<'_, [Self]>, width: usize) -> Features<'_> {
-        Features { len: values.len() / width, width, storage: Storage::Single(values.into()) }
+    fn wrap(values: Values<'_, Self>, width: usize) -> Features<'_> {
+        Features { len: values.get().len() / width, width, storage: Storage::Single(values) }
     }
 }
 
 impl Scalar for f64 {
-    fn wrap(values: Cow<'_, [Self]>, width: usize) -> Features<'_> {
-        Features { len: values.len() / width, width, storage: Storage::Double(values.into()) }
+    fn wrap(values: Values<'_, Self>, width: usize) -> Features<'_> {
+        Features { len: values.get().len() / width, width, storage: Storage::Double(values) }
     }
 }
 
@@ -59,7 +57,8 @@ impl<'a, T: Scalar, R: Dim, C: Dim, S: RawStorage<T, R, C>> IntoFeatures<'a>
         // The matrix lies column by column; a band of rows at a time keeps both sides in cache.
         const BAND: usize = 32;
         let (len, width) = self.shape();
-        let mut values = vec![T::ZERO; len * width];
+        let mut buffer = Buffer::zeros(len * width);
+        let values = &mut *buffer;
         for first in (0..len).step_by(BAND) {
             for column in 0..width {
                 for row in first..len.min(first + BAND) {
@@ -67,7 +66,7 @@ impl<'a, T: Scalar, R: Dim, C: Dim, S: RawStorage<T, R, C>> IntoFeatures<'a>
                 }
             }
         }
-        Features::dense(values, width)
+        Features::from_buffer(buffer, width)
     }
 }
 
@@ -112,7 +111,9 @@ fn concatenate<T: Scalar>(rows: &[impl AsRef<[T]>]) -> Result<Features<'static>>
     if let Some(row) = rows.iter().position(|row| row.as_ref().len() != expected) {
         return Err(Error::RaggedRow { row, expected, found: rows[row].as_ref().len() });
     }
-    let mut values = Vec::with_capacity(rows.len() * expected);
-    rows.iter().for_each(|row| values.extend_from_slice(row.as_ref()));
-    Features::dense(values, expected)
+    let mut values = Buffer::zeros(rows.len() * expected);
+    for (out, row) in values.chunks_exact_mut(expected.max(1)).zip(rows) {
+        out.copy_from_slice(row.as_ref());
+    }
+    Features::from_buffer(values, expected)
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::iter;
 
 use limiar_linalg::{
-    Combine, Dot, Real, SquaredDifference, add_scaled, dot, subtract, widened_reduce,
+    Combine, Dot, Real, SquaredDifference, add_scaled, dot, sparse_dot, subtract, widened_reduce,
 };
 
 /// One row of [`Features`](super::Features), borrowed.
@@ -19,12 +19,14 @@ pub(super) enum Layout<'a> {
 }
 
 impl<'a> From<&'a [f64]> for Row<'a> {
+    #[inline]
     fn from(values: &'a [f64]) -> Self {
         Self(Layout::Double(values))
     }
 }
 
 impl<'a> From<&'a [f32]> for Row<'a> {
+    #[inline]
     fn from(values: &'a [f32]) -> Self {
         Self(Layout::Single(values))
     }
@@ -117,17 +119,18 @@ impl<'a> Row<'a> {
     }
 
     /// `out = x`, where `out` is as wide as the row.
-    #[inline]
+    #[inline(always)]
     pub fn write<T: Real>(self, out: &mut [T]) {
+        #[inline(always)]
         fn convert<T: Real, U: Real>(values: &[U], out: &mut [T]) {
             out.iter_mut().zip(values).for_each(|(out, x)| *out = T::from_f64(x.to_f64()));
         }
         match self.0 {
             Layout::Single(values) => convert(values, out),
             Layout::Double(values) => convert(values, out),
-            Layout::Sparse { .. } => {
+            Layout::Sparse { columns, values, .. } => {
                 out.fill(T::ZERO);
-                self.non_zeros().for_each(|(column, x)| out[column] = T::from_f64(x));
+                columns.iter().zip(values).for_each(|(&at, &x)| out[at as usize] = T::from_f64(x));
             }
         }
     }
@@ -165,9 +168,7 @@ impl<'a> Row<'a> {
         match self.0 {
             Layout::Single(values) => limiar_linalg::widened_dot(values, weights),
             Layout::Double(values) => dot(values, weights),
-            Layout::Sparse { columns, values, .. } => {
-                columns.iter().zip(values).map(|(&column, x)| weights[column as usize] * x).sum()
-            }
+            Layout::Sparse { columns, values, .. } => sparse_dot(columns, values, weights),
         }
     }
 

@@ -10,6 +10,8 @@ use crate::{Error, Result, check};
 pub struct SparseRows {
     /// Row `i` is the entries `starts[i]..starts[i + 1]`, in ascending order of column.
     starts: Vec<usize>,
+    /// Whether any row may have a surplus. If not, a row is found without reading its columns.
+    has_surplus: bool,
     columns: Vec<u32>,
     values: Vec<f64>,
     width: usize,
@@ -21,7 +23,7 @@ impl SparseRows {
 
     /// No rows yet, of `width` features.
     pub fn new(width: usize) -> Self {
-        Self { starts: vec![0], columns: Vec::new(), values: Vec::new(), width }
+        Self { starts: vec![0], has_surplus: false, columns: Vec::new(), values: Vec::new(), width }
     }
 
     /// Adds a row of `(column, value)` pairs, in ascending order of column, counted from 0.
@@ -75,6 +77,7 @@ impl SparseRows {
         });
         if outcome.is_ok() {
             self.starts.push(self.values.len());
+            self.has_surplus |= least_column > self.width;
         } else {
             self.columns.truncate(self.starts[row]);
             self.values.truncate(self.starts[row]);
@@ -86,6 +89,9 @@ impl SparseRows {
     #[inline]
     fn bounds(&self, index: usize) -> [usize; 3] {
         let (start, end) = (self.starts[index], self.starts[index + 1]);
+        if !self.has_surplus {
+            return [start, end, end];
+        }
         let beyond = |column: &&u32| **column as usize >= self.width;
         [start, end - self.columns[start..end].iter().rev().take_while(beyond).count(), end]
     }
@@ -107,7 +113,7 @@ impl SparseRows {
     }
 
     pub(super) fn select(&self, indices: impl Iterator<Item = usize>) -> Self {
-        let mut selected = Self::new(self.width);
+        let mut selected = Self { has_surplus: self.has_surplus, ..Self::new(self.width) };
         for index in indices {
             let span = self.starts[index]..self.starts[index + 1];
             selected.columns.extend_from_slice(&self.columns[span.clone()]);

@@ -4,37 +4,39 @@
 //! taken off every product and sum instead.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
+use fearless_simd::dispatch;
 use limiar_core::{Examples, Features, Moments, Result, check};
-use limiar_linalg::{Aligned, Real, add_scaled, dot};
+use limiar_linalg::{Aligned, PANEL, Panels, Real, add_scaled, dot, level, triangle};
 use rayon::prelude::*;
 
+use super::problem::Plane;
 use super::products::{GROUP, LOOKAHEAD, PADDING, Padded, Rows, Sparse};
+use super::runs::{Packed, RUN, Runs};
+use super::shares::{self, SHARE_WORK, VISIT};
 use crate::far;
 
 /// Rows of at most this many features go straight to Newton's method.
 pub(super) const NARROW: usize = 128;
 /// Sparse rows are filled in if one value in this many is stored, since dense loops are faster.
 const DENSE_ENOUGH: usize = 4;
-/// The least multiplications that are worth a thread.
-const SHARE_WORK: usize = 1 << 18;
-/// The most parts of a sum, each of which needs a vector. It is fixed, so threads change no bits.
-const MAX_SHARES: usize = 4;
+/// Dense rows of at most this many features are packed, with a row in each lane.
+const PACKED: usize = 20;
 /// Gradients get squared, so they must stay well below the root of the largest `f64`.
 const MAX_GRADIENT: f64 = 1e140;
 
 /// The rows that have weight.
 pub(super) struct Centred<'a> {
-    pub stored: Box<dyn Rows + 'a>,
+    stored: Box<dyn Runs + 'a>,
     /// What is still to be taken off a stored row: the mean if it is sparse, and else 0.
     pub offset: Vec<f64>,
     pub mean: Vec<f64>,
     pub variances: Vec<f64>,
-    pub labels: Vec<usize>,
+    pub labels: Cow<'a, [usize]>,
     /// `C` times each row's weight.
     pub costs: Vec<f64>,
-    /// The numbers of all the rows.
-    pub all: Vec<u32>,
+
     /// The values that an average row stores.
     pub row_size: usize,
     sparse: bool,
@@ -55,33 +57,42 @@ impl<'a> Centred<'a> {
             present.iter().map_while(|&row| features.row(row).as_sparse()).collect();
         let stored_count: usize = entries.iter().map(|(columns, _)| columns.len()).sum();
         let sparse = features.is_sparse() && stored_count * DENSE_ENOUGH < len * features.width();
-        let width = features.width().next_multiple_of(if sparse { 1 } else { PADDING });
+        let packed = !sparse && features.width() <= PACKED;
+        let width = features.width().next_multiple_of(if sparse || packed { 1 } else { PADDING });
         // Centred in `f32`, a value is rounded no more than the user's own was, unless it overflows.
         let single =
             features.as_dense::<f32>().is_some() && moments.scatter.iter().all(|&s| s < 1e60);
         let mut offset = vec![0.0; width];
-        let stored: Box<dyn Rows> = match (sparse, single) {
-            (true, _) => Box::new(borrow(entries, &moments.mean, &variances, &mut offset)),
-            (false, true) => Box::new(copy::<f32>(features, &present, &moments.mean, width)),
-            (false, false) => Box::new(copy::<f64>(features, &present, &moments.mean, width)),
+        let mean = &moments.mean;
+        let stored: Box<dyn Runs> = match (sparse, packed, single) {
+            (true, ..) => Box::new(borrow(entries, mean, &variances, &mut offset)),
+            (_, true, true) => Box::new(pack::<f32>(features, &present, mean)),
+            (_, true, false) => Box::new(pack::<f64>(features, &present, mean)),
+            (_, false, true) => Box::new(copy::<f32>(features, &present, mean, width)),
+            (_, false, false) => Box::new(copy::<f64>(features, &present, mean, width)),
         };
+        let wide = stored.as_rows().filter(|_| width > NARROW);
+        let mut labels = Cow::from(examples.labels());
+        if len < labels.len() {
+            labels = present.iter().map(|&row| labels[row]).collect();
+        }
         variances.resize(width, 0.0);
         Ok(Self {
-            geometry: if width > NARROW { geometry(&*stored, len, &offset) } else { Vec::new() },
+            geometry: wide.map_or(Vec::new(), |rows| geometry(rows, len, &offset)),
             stored,
             offset,
             mean: moments.mean,
             variances,
-            labels: present.iter().map(|&row| examples.labels()[row]).collect(),
+            labels,
             costs: present.iter().map(|&row| c * examples.weight(row)).collect(),
-            all: (0..len as u32).collect(),
+
             row_size: if sparse { stored_count.div_ceil(len).max(1) } else { width },
             sparse,
         })
     }
 
     pub(super) fn len(&self) -> usize {
-        self.all.len()
+        self.costs.len()
     }
 
     /// The length of a weight vector, padding included.
@@ -89,85 +100,77 @@ impl<'a> Centred<'a> {
         self.offset.len()
     }
 
-    /// `w·x + b` for each chosen row.
-    pub(super) fn values(&self, chosen: &[u32], w: &[f64], b: f64) -> Vec<f64> {
-        let b = b - dot(w, &self.offset);
-        let write = |(chosen, values): (&[u32], &mut [f64])| {
-            self.stored.products(chosen, w, values);
-            values.iter_mut().for_each(|value| *value += b);
-        };
-        let mut values = vec![0.0; chosen.len()];
-        match share(chosen.len(), self.row_size) {
-            Some(size) => chosen.par_chunks(size).zip(values.par_chunks_mut(size)).for_each(write),
-            None => write((chosen, &mut values)),
-        }
-        values
+    /// The rows as they are stored, one by one.
+    ///
+    /// # Panics
+    /// It may, if they are [`NARROW`].
+    pub(super) fn wide(&self) -> &dyn Rows {
+        self.stored.as_rows().expect("only narrow rows are packed")
     }
 
-    /// `Σ scales[k]·x` over the chosen rows.
-    pub(super) fn sum(&self, chosen: &[u32], scales: &[f64]) -> Vec<f64> {
-        let mut sums = in_shares(chosen.len(), self.row_size, self.width(), |part, sums| {
-            self.stored.add(&chosen[part.clone()], &scales[part], sums);
+    /// Writes `y(w·x + b)` for every row.
+    pub(super) fn write_margins(&self, plane: &Plane, signs: &[i8], margins: &mut [f64]) {
+        let b = plane.b - dot(&plane.w, &self.offset);
+        shares::write(margins, self.row_size + VISIT, &|first, margins| {
+            for (first, margins) in (first..).step_by(RUN).zip(margins.chunks_mut(RUN)) {
+                self.stored.run_products(first, &plane.w, margins);
+                dispatch!(level(), _simd => for (margin, &y) in margins.iter_mut().zip(&signs[first..]) {
+                    *margin = f64::from(y) * (*margin + b);
+                });
+            }
         });
-        if self.sparse {
-            add_scaled(&mut sums, -scales.iter().sum::<f64>(), &self.offset);
-        }
-        sums
+    }
+
+    /// `Σ cost·factor·x` and `Σ cost·factor`, where `factors` gives those of a run of rows.
+    pub(super) fn sum<I: Iterator<Item = f64>>(
+        &self,
+        factors: impl Fn(Range<usize>) -> I + Sync,
+    ) -> Plane {
+        let width = self.width();
+        let mut w = shares::sum(self.len(), self.row_size + VISIT, width + 1, &|rows, sums| {
+            let mut scales = [0.0; RUN];
+            for first in rows.clone().step_by(RUN) {
+                let run = first..rows.end.min(first + RUN);
+                let scales = &mut scales[..run.len()];
+                dispatch!(level(), _simd => {
+                    let terms = self.costs[run.clone()].iter().zip(factors(run));
+                    scales.iter_mut().zip(terms).for_each(|(scale, (cost, factor))| *scale = cost * factor);
+                });
+                self.stored.add_run(first, scales, &mut sums[..width]);
+                sums[width] += limiar_linalg::sum(scales);
+            }
+        });
+        let b = w.pop().unwrap_or_default();
+        add_scaled(&mut w, -b, &self.offset);
+        Plane { w, b }
     }
 
     /// `Σ cost·(w·x + b)·x` over the chosen rows, each of which is read from memory only once. The
     /// values `w·x + b` must average 0, so that the offset adds nothing.
     pub(super) fn round_trip(&self, chosen: &[u32], w: &[f64], b: f64) -> Vec<f64> {
         let b = b - dot(w, &self.offset);
-        in_shares(chosen.len(), 2 * self.row_size, self.width(), |part, sums| {
-            let chosen = &chosen[part];
+        shares::sum(chosen.len(), 2 * self.row_size, self.width(), &|part, sums| {
+            let (stored, chosen) = (self.wide(), &chosen[part]);
             for (index, few) in chosen.chunks(GROUP).enumerate() {
                 let later = chosen.iter().skip(index * GROUP + LOOKAHEAD).take(GROUP);
-                later.filter(|_| self.sparse).for_each(|&row| self.stored.expect(row));
+                later.filter(|_| self.sparse).for_each(|&row| stored.expect(row));
                 let forces = &mut [0.0; GROUP][..few.len()];
-                self.stored.products(few, w, forces);
+                stored.products(few, w, forces);
                 for (force, &row) in forces.iter_mut().zip(few) {
                     *force = self.costs[row as usize] * (*force + b);
                 }
-                self.stored.add(few, forces, sums);
+                stored.add(few, forces, sums);
             }
         })
     }
 
     /// The lower triangle of `Σ cost·xxᵀ` over the chosen rows, as they are stored.
     pub(super) fn squares(&self, chosen: &[u32]) -> Vec<f64> {
-        let (work, len) =
-            (self.row_size.pow(2).div_ceil(16), limiar_linalg::triangle(self.width()));
-        in_shares(chosen.len(), work, len, |part, lower| {
+        let (work, len) = (self.row_size.pow(2).div_ceil(16), triangle(self.width()));
+        shares::sum(chosen.len(), work, len, &|part, lower| {
             self.stored.add_squares(&chosen[part], &self.costs, lower);
         })
     }
-}
-
-/// The rows in each thread's share of a pass, if there is enough work to share.
-fn share(rows: usize, work_per_row: usize) -> Option<usize> {
-    let shares = (rows * work_per_row / SHARE_WORK).min(MAX_SHARES);
-    (shares > 1).then(|| rows.div_ceil(1 << shares.ilog2()))
-}
-
-/// The total of what `add` adds to `len` zeros for each share of the rows.
-fn in_shares(
-    rows: usize,
-    work_per_row: usize,
-    len: usize,
-    add: impl Fn(std::ops::Range<usize>, &mut [f64]) + Sync,
-) -> Vec<f64> {
-    let part = |range| {
-        let mut sums = vec![0.0; len];
-        add(range, &mut sums);
-        sums
-    };
-    let Some(size) = share(rows, work_per_row) else { return part(0..rows) };
-    let starts = (0..rows).into_par_iter().step_by(size);
-    let mut parts: Vec<_> = starts.map(|start| part(start..rows.min(start + size))).collect();
-    let mut total = parts.swap_remove(0);
-    parts.iter().for_each(|part| add_scaled(&mut total, 1.0, part));
-    total
 }
 
 fn geometry(stored: &dyn Rows, len: usize, offset: &[f64]) -> Vec<(f64, f64)> {
@@ -213,6 +216,28 @@ fn copy<T: Real>(features: &Features, present: &[usize], mean: &[f64], width: us
         values.chunks_mut(width).zip(present).for_each(write);
     }
     Padded { values, width }
+}
+
+fn pack<T: Real>(features: &Features, present: &[usize], mean: &[f64]) -> Packed<T> {
+    let mut panels = Panels::zeros(present.len(), mean.len());
+    let write = |(out, rows): (&mut [[T; PANEL]], &[usize])| {
+        let span = rows[0]..rows[rows.len() - 1] + 1;
+        let run =
+            if span.len() == rows.len() { features.slice(span) } else { features.select(rows) };
+        let mut run = run.to_panels::<f64>();
+        dispatch!(level(), _simd => {
+            for ((out, x), mean) in out.iter_mut().zip(run.all_panels_mut()).zip(mean.iter().cycle()) {
+                out.iter_mut().zip(x).for_each(|(out, x)| *out = T::from_f64(*x - mean));
+            }
+        });
+    };
+    let (outs, lines) = (panels.all_panels_mut(), RUN / PANEL * mean.len());
+    if present.len() * mean.len() > SHARE_WORK {
+        outs.par_chunks_mut(lines).zip(present.par_chunks(RUN)).for_each(write);
+    } else {
+        outs.chunks_mut(lines).zip(present.chunks(RUN)).for_each(write);
+    }
+    Packed { panels, origin: vec![0.0; mean.len()] }
 }
 
 /// Refuses a total cost or a spread that would overflow.

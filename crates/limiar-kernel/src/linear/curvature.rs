@@ -6,7 +6,8 @@
 use limiar_linalg::{Cholesky, add_scaled, dot, triangle};
 
 use super::centred::{Centred, NARROW};
-use super::problem::{Plane, rows_where};
+use super::problem::{Plane, Problem};
+use super::row_set::RowSet;
 
 /// Past this width a factor takes too much memory and time.
 const MAX_FACTORED_WIDTH: usize = 2048;
@@ -20,7 +21,7 @@ const DIAGONAL_SHARE: f64 = 0.2;
 /// The sums of squares over the curved rows, which few rows join or leave in a step.
 #[derive(Default)]
 pub(super) struct Curvature {
-    curved: Vec<bool>,
+    curved: RowSet,
     squares: Vec<f64>,
 }
 
@@ -31,52 +32,47 @@ pub(super) fn is_factored(rows: &Centred) -> bool {
         || (width <= MAX_FACTORED_WIDTH && width * width <= 2 * rows.len() * rows.row_size)
 }
 
-/// The curved rows, their total cost, and their mean.
+/// The curved rows' total cost, and their mean.
 struct Cloud {
-    chosen: Vec<u32>,
     total: f64,
     mean: Vec<f64>,
 }
 
 impl Curvature {
-    /// Newton's step, given minus the gradient, the curved rows and the loss's curvature `σ`.
+    /// Newton's step, given minus the gradient, the rows' pulls and the loss's curvature `σ`.
     pub(super) fn step(
         &mut self,
-        rows: &Centred,
-        curved: Vec<bool>,
+        problem: &Problem,
+        pulls: &[f64],
         sigma: f64,
         downhill: &Plane,
     ) -> Plane {
-        let chosen = rows_where(&curved, |curved| curved);
-        let costs: Vec<f64> = chosen.iter().map(|&row| rows.costs[row as usize]).collect();
+        let (rows, cap) = (&*problem.rows, problem.loss.cap());
+        let curved = RowSet::inside(pulls, cap);
+        let sums =
+            rows.sum(|run| pulls[run].iter().map(|&pull| f64::from((0.0 < pull) & (pull < cap))));
         // With no curved row any length will do for the bias's step, since a search follows.
-        let total = if costs.is_empty() { rows.costs[0] } else { costs.iter().sum() };
-        let mean = rows.sum(&chosen, &costs).iter().map(|sum| sum / total).collect();
-        let cloud = Cloud { chosen, total, mean };
+        let total = if sums.b > 0.0 { sums.b } else { rows.costs[0] };
+        let cloud = Cloud { total, mean: sums.w.iter().map(|sum| sum / total).collect() };
 
         let mut target = downhill.w.clone();
         add_scaled(&mut target, -downhill.b, &cloud.mean);
         let w = if is_factored(rows) {
-            self.update(rows, curved, &cloud.chosen);
+            self.update(rows, curved);
             self.solve(rows, &cloud, sigma, &target)
         } else {
-            conjugate_gradients(rows, &cloud, sigma, target)
+            conjugate_gradients(rows, &curved.rows(), &cloud, sigma, target)
         };
         Plane { b: downhill.b / (sigma * total) - dot(&cloud.mean, &w), w }
     }
 
-    fn update(&mut self, rows: &Centred, curved: Vec<bool>, chosen: &[u32]) {
-        let changes: Vec<i8> = curved
-            .iter()
-            .zip(&self.curved)
-            .map(|(&now, &then)| i8::from(now) - i8::from(then))
-            .collect();
-        let changed = rows_where(&changes, |change| change != 0);
-        if changes.is_empty() || changed.len() >= chosen.len() {
-            self.squares = rows.squares(chosen);
+    fn update(&mut self, rows: &Centred, curved: RowSet) {
+        let (joined, left) = (curved.without(&self.curved), self.curved.without(&curved));
+        if self.squares.is_empty() {
+            self.squares = rows.squares(&joined);
+        } else if joined.len() + left.len() >= curved.len() {
+            self.squares = rows.squares(&curved.rows());
         } else {
-            let (joined, left): (Vec<u32>, _) =
-                changed.iter().partition(|&&row| curved[row as usize]);
             add_scaled(&mut self.squares, 1.0, &rows.squares(&joined));
             add_scaled(&mut self.squares, -1.0, &rows.squares(&left));
         }
@@ -87,7 +83,7 @@ impl Curvature {
         let mut stored_mean = cloud.mean.clone();
         add_scaled(&mut stored_mean, 1.0, &rows.offset);
         let mut scatter = self.squares.clone();
-        if !cloud.chosen.is_empty() {
+        if self.curved.len() > 0 {
             for (i, &mean) in stored_mean.iter().enumerate() {
                 add_scaled(&mut scatter[triangle(i)..][..=i], -cloud.total * mean, &stored_mean);
             }
@@ -101,6 +97,7 @@ impl Curvature {
 
 fn conjugate_gradients(
     rows: &Centred,
+    curved: &[u32],
     cloud: &Cloud,
     sigma: f64,
     mut residual: Vec<f64>,
@@ -117,7 +114,7 @@ fn conjugate_gradients(
         add_scaled(&mut scaled, size / previous, &direction);
         (direction, previous) = (scaled, size);
 
-        let mut image = rows.round_trip(&cloud.chosen, &direction, -dot(&cloud.mean, &direction));
+        let mut image = rows.round_trip(curved, &direction, -dot(&cloud.mean, &direction));
         image.iter_mut().zip(&direction).for_each(|(image, own)| *image = own + sigma * *image);
         let length = size / dot(&direction, &image);
         if !length.is_normal() {

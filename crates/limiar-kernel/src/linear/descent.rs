@@ -4,7 +4,7 @@
 //! `b₀ + B·Σ αy`. After each epoch `b₀` takes the bias's value, which frees it in the limit.
 
 use limiar_core::random::{self, Generator};
-use limiar_linalg::{add_scaled, dot};
+use limiar_linalg::{Aligned, Buffer, add_scaled, dot};
 use rand::seq::SliceRandom;
 
 use super::problem::{Plane, Problem};
@@ -36,7 +36,7 @@ pub(super) struct Descent {
     active: usize,
     clearance: f64,
     /// `Σ αyx` over the rows as stored.
-    stored_sum: Vec<f64>,
+    stored_sum: Aligned<f64>,
     /// `Σ αy`
     excess: f64,
     /// `b₀`
@@ -54,16 +54,16 @@ impl Descent {
     pub(super) fn new(problem: &Problem, seed: u64) -> Self {
         let rows = &problem.rows;
         let bias_reach = rows.variances.iter().sum::<f64>() / (rows.len() as f64).sqrt();
-        let coordinate = |&row: &u32| {
+        let coordinate = |row: u32| {
             let (at, (lean, squared_norm)) = (row as usize, rows.geometry[row as usize]);
-            let (sign, cost) = (problem.signs[at] as f32, rows.costs[at]);
+            let (sign, cost) = (f32::from(problem.signs[at]), rows.costs[at]);
             Coordinate { row, sign, cost, pull: 0.0, lean, reach: squared_norm + bias_reach }
         };
         Self {
-            coordinates: rows.all.iter().map(coordinate).collect(),
+            coordinates: (0..rows.len() as u32).map(coordinate).collect(),
             active: rows.len(),
             clearance: f64::INFINITY,
-            stored_sum: vec![0.0; rows.width()],
+            stored_sum: Aligned::zeros(rows.width()),
             excess: 0.0,
             anchor: 0.0,
             bias_reach,
@@ -74,13 +74,13 @@ impl Descent {
     }
 
     pub(super) fn plane(&self, problem: &Problem) -> Plane {
-        let mut w = self.stored_sum.clone();
+        let mut w = self.stored_sum.to_vec();
         add_scaled(&mut w, -self.excess, &problem.rows.offset);
         Plane { w, b: self.anchor }
     }
 
-    pub(super) fn pulls(&self) -> Vec<f64> {
-        let mut pulls = vec![0.0; self.coordinates.len()];
+    pub(super) fn pulls(&self) -> Buffer<f64> {
+        let mut pulls = Buffer::zeros(self.coordinates.len());
         self.coordinates.iter().for_each(|one| pulls[one.row as usize] = one.pull);
         pulls
     }
@@ -104,7 +104,9 @@ impl Descent {
         let plane = self.plane(problem);
         let shortfalls = problem.shortfalls(&plane);
         self.review(&shortfalls);
-        problem.proves(&self.pulls(), problem.objective(&plane, &shortfalls))
+        let excess =
+            self.coordinates.iter().map(|one| f64::from(one.sign) * one.cost * one.pull).sum();
+        problem.proves(&mut self.pulls(), excess, problem.objective(&plane, &shortfalls))
     }
 
     /// The share of the rows that the next epoch will visit.
@@ -114,13 +116,14 @@ impl Descent {
 
     /// Visits the active rows in a random order, and gives the duality gap as they saw it.
     fn epoch(&mut self, problem: &Problem) -> f64 {
-        let (rows, loss) = (&*problem.rows.stored, problem.loss);
+        let (rows, loss) = (problem.rows.wide(), problem.loss);
         let offset_squared = dot(&problem.rows.offset, &problem.rows.offset);
         let mut lean = dot(&self.stored_sum, &problem.rows.offset);
         let active = &mut self.coordinates[..self.active];
         active.shuffle(&mut self.random);
         let (mut gap, mut kept, mut violations, mut moved) = (0.0, 0, 0.0, 0.0);
         for at in 0..active.len() {
+            active.get(at + 2 * LOOKAHEAD).inspect(|later| rows.expect_later(later.row));
             active.get(at + LOOKAHEAD).inspect(|later| rows.expect(later.row));
             let (one, mut product) = (&mut active[at], [0.0]);
             rows.products(&[one.row], &self.stored_sum, &mut product);

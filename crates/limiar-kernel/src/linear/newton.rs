@@ -10,11 +10,12 @@
 
 use fearless_simd::dispatch;
 use limiar_core::Stop;
-use limiar_linalg::{add_scaled, dot, level};
+use limiar_linalg::{Buffer, add_scaled, dot, level};
 
 use super::MarginLoss;
 use super::curvature::Curvature;
 use super::problem::{Plane, Problem};
+use super::shares::{self, VISIT, totals};
 
 const MAX_STEPS: u64 = 1000;
 /// The steps in a row that may gain nothing but rounding.
@@ -29,9 +30,11 @@ const SHARPEST: f64 = 1e9;
 
 pub(super) struct Newton {
     pub plane: Plane,
-    shortfalls: Vec<f64>,
+    shortfalls: Buffer<f64>,
     /// Each row's `a`.
-    multipliers: Vec<f64>,
+    multipliers: Buffer<f64>,
+    /// Each row's pull, and once a step is known, how far it raises the row's margin.
+    scratch: Buffer<f64>,
     sigma: f64,
     curvature: Curvature,
     /// What the last step expected to gain.
@@ -42,12 +45,13 @@ pub(super) struct Newton {
 
 impl Newton {
     /// Starts from a plane and its pulls. Small pulls mean a sharp corner, so `σ` starts small too.
-    pub(super) fn new(problem: &Problem, plane: Plane, pulls: Vec<f64>) -> Self {
+    pub(super) fn new(problem: &Problem, plane: Plane, pulls: Buffer<f64>) -> Self {
         let cold: f64 = if problem.loss == MarginLoss::Hinge { 0.5 } else { 2.0 };
         let sigma = problem.typical_pull(&pulls).map_or(cold, |pull| cold.min(10.0 * pull));
         Self {
             shortfalls: problem.shortfalls(&plane),
             plane,
+            scratch: Buffer::zeros(pulls.len()),
             multipliers: pulls,
             sigma,
             curvature: Curvature::default(),
@@ -61,27 +65,28 @@ impl Newton {
     pub(super) fn step(&mut self, problem: &Problem) -> Option<Stop> {
         let objective = problem.objective(&self.plane, &self.shortfalls);
         let allowed = problem.tolerance * objective;
-        let mut pulls = self.pulls(problem);
-        let (mismatch, movement) = self.rounding(problem, &pulls);
+        self.find_pulls(problem);
+        let (mismatch, movement) = self.rounding(problem);
         if mismatch > allowed / 2.0 && self.gain < NEARLY_SOLVED * movement {
             self.sigma = (SHARPENING * self.sigma).min(SHARPEST).min(problem.loss.give().recip());
-            self.multipliers = pulls;
-            pulls = self.pulls(problem);
+            std::mem::swap(&mut self.multipliers, &mut self.scratch);
+            self.find_pulls(problem);
         }
-        let mut downhill = problem.resultant(&pulls);
+        let mut downhill = problem.resultant(&self.scratch);
         add_scaled(&mut downhill.w, -1.0, &self.plane.w);
-        let gap = mismatch + dot(&downhill.w, &downhill.w) / 2.0;
-        if gap <= allowed && problem.proves(&pulls, objective) {
-            return Some(Stop::Converged);
-        } else if self.idle_steps == MAX_IDLE_STEPS {
+        if mismatch + dot(&downhill.w, &downhill.w) / 2.0 <= allowed {
+            if problem.proves(&mut self.scratch, downhill.b, objective) {
+                return Some(Stop::Converged);
+            }
+            self.find_pulls(problem);
+        }
+        if self.idle_steps == MAX_IDLE_STEPS {
             return Some(Stop::Stalled);
         } else if self.steps == MAX_STEPS {
             return Some(Stop::Limit);
         }
 
-        let cap = problem.loss.cap();
-        let curved = pulls.iter().map(|&pull| (0.0 < pull) & (pull < cap)).collect();
-        let step = self.curvature.step(&problem.rows, curved, self.sigma, &downhill);
+        let step = self.curvature.step(problem, &self.scratch, self.sigma, &downhill);
         let descent = dot(&step.w, &downhill.w) + step.b * downhill.b;
         if descent > 0.0 {
             self.advance(problem, &step, descent);
@@ -93,35 +98,39 @@ impl Newton {
         None
     }
 
-    fn pulls(&self, problem: &Problem) -> Vec<f64> {
+    fn find_pulls(&mut self, problem: &Problem) {
         let (sigma, give, cap) = (self.sigma, problem.loss.give(), problem.loss.cap());
-        let rows = self.multipliers.iter().zip(&self.shortfalls);
-        rows.map(|(a, r)| within(a + sigma * (r - give * a), cap)).collect()
+        shares::write(&mut self.scratch, VISIT, &|first, pulls| {
+            let rows = self.multipliers[first..].iter().zip(&self.shortfalls[first..]);
+            dispatch!(level(), _simd => for (pull, (a, r)) in pulls.iter_mut().zip(rows) {
+                *pull = within(a + sigma * (r - give * a), cap);
+            });
+        });
     }
 
     /// The part of the duality gap that is due to rounding off the loss, and what the dual would
     /// gain if the multipliers took these pulls.
-    fn rounding(&self, problem: &Problem, pulls: &[f64]) -> (f64, f64) {
+    fn rounding(&self, problem: &Problem) -> (f64, f64) {
         let (loss, costs) = (problem.loss, &problem.rows.costs);
         if self.sigma * loss.give() == 1.0 {
             return (0.0, 0.0);
         }
-        let mismatches: Vec<_> =
-            self.shortfalls.iter().zip(pulls).map(|(&r, &pull)| loss.mismatch(r, pull)).collect();
-        let moves: Vec<_> =
-            self.multipliers.iter().zip(pulls).map(|(a, pull)| (pull - a) * (pull - a)).collect();
-        (dot(costs, &mismatches), dot(costs, &moves) / self.sigma)
+        let columns = [costs, &self.shortfalls[..], &self.multipliers, &self.scratch];
+        let [mismatch, moves] = totals(columns, move |[cost, r, a, pull]| {
+            [cost * loss.mismatch(r, pull), cost * (pull - a) * (pull - a)]
+        });
+        (mismatch, moves / self.sigma)
     }
 
     /// Moves to the lowest point along `step`, down which the objective at first falls at the rate
     /// `descent`.
     fn advance(&mut self, problem: &Problem, step: &Plane, descent: f64) {
-        let rises = problem.margins(step);
+        problem.rows.write_margins(step, &problem.signs, &mut self.scratch);
         let (along, squared) = (dot(&self.plane.w, &step.w), dot(&step.w, &step.w));
         // The slope is piecewise linear and rising: Newton's method again, kept inside a bracket.
         let (mut low, mut length, mut high) = (0.0, 1.0, f64::INFINITY);
         for probes in 1.. {
-            let (pull, bend) = dispatch!(level(), _simd => self.probe(problem, &rises, length));
+            let [pull, bend] = self.probe(problem, length);
             let slope = along + length * squared - pull;
             if slope.abs() <= FLAT * descent {
                 break;
@@ -137,30 +146,20 @@ impl Newton {
         }
         add_scaled(&mut self.plane.w, length, &step.w);
         self.plane.b += length * step.b;
-        add_scaled(&mut self.shortfalls, -length, &rises);
+        shares::write(&mut self.shortfalls, VISIT, &|first, shortfalls| {
+            add_scaled(shortfalls, -length, &self.scratch[first..]);
+        });
     }
 
     /// After each margin has risen by `length·Δ`: `Σ αΔ`, and `Σ CΔ²` over the curved rows.
-    #[inline(always)]
-    fn probe(&self, problem: &Problem, rises: &[f64], length: f64) -> (f64, f64) {
-        const LANES: usize = 16;
+    fn probe(&self, problem: &Problem, length: f64) -> [f64; 2] {
         let (sigma, give, cap) = (self.sigma, problem.loss.give(), problem.loss.cap());
-        let (mut pulls, mut bends) = ([0.0; LANES], [0.0; LANES]);
-        let mut add = |lane: usize, [a, r, cost, rise]: [f64; 4]| {
+        let columns = [&self.multipliers[..], &self.shortfalls, &problem.rows.costs, &self.scratch];
+        totals(columns, move |[a, r, cost, rise]| {
             let free = a + sigma * (r - length * rise - give * a);
             let pull = within(free, cap);
-            pulls[lane] += cost * rise * pull;
-            bends[lane] += if pull == free { cost * rise * rise } else { 0.0 };
-        };
-        let columns = [&self.multipliers[..], &self.shortfalls, &problem.rows.costs, rises];
-        let [a, r, costs, deltas] = columns.map(|column| column.as_chunks::<LANES>().0);
-        for (((a, r), costs), deltas) in a.iter().zip(r).zip(costs).zip(deltas) {
-            for lane in 0..LANES {
-                add(lane, [a[lane], r[lane], costs[lane], deltas[lane]]);
-            }
-        }
-        (LANES * a.len()..rises.len()).for_each(|row| add(0, columns.map(|column| column[row])));
-        (pulls.iter().sum(), bends.iter().sum())
+            [cost * rise * pull, if pull == free { cost * rise * rise } else { 0.0 }]
+        })
     }
 }
 

@@ -10,10 +10,11 @@
 
 use std::sync::Arc;
 
-use limiar_linalg::dot;
+use limiar_linalg::{Buffer, dot};
 
 use super::MarginLoss;
 use super::centred::Centred;
+use super::shares::totals;
 
 impl MarginLoss {
     #[inline(always)]
@@ -51,7 +52,7 @@ pub(super) struct Plane {
 pub(super) struct Problem<'a> {
     pub rows: Arc<Centred<'a>>,
     /// Each row's `y`: +1 for the class, and −1 for the rest.
-    pub signs: Vec<f64>,
+    pub signs: Vec<i8>,
     pub loss: MarginLoss,
     pub tolerance: f64,
 }
@@ -63,81 +64,56 @@ impl<'a> Problem<'a> {
         loss: MarginLoss,
         tolerance: f64,
     ) -> Self {
-        let signs =
-            rows.labels.iter().map(|&label| if label == class { 1.0 } else { -1.0 }).collect();
+        let signs = rows.labels.iter().map(|&label| if label == class { 1 } else { -1 }).collect();
         // With the squared hinge the last digit costs a step or so, and is thrown in.
         let tolerance = if loss == MarginLoss::Hinge { tolerance } else { tolerance / 10.0 };
         Self { rows, signs, loss, tolerance }
     }
 
-    /// `y(w·x + b)` for every row.
-    pub(super) fn margins(&self, plane: &Plane) -> Vec<f64> {
-        let mut margins = self.rows.values(&self.rows.all, &plane.w, plane.b);
-        margins.iter_mut().zip(&self.signs).for_each(|(margin, sign)| *margin *= sign);
-        margins
-    }
-
     /// `1 − y(w·x + b)` for every row.
-    pub(super) fn shortfalls(&self, plane: &Plane) -> Vec<f64> {
-        self.margins(plane).into_iter().map(|margin| 1.0 - margin).collect()
+    pub(super) fn shortfalls(&self, plane: &Plane) -> Buffer<f64> {
+        let mut shortfalls = Buffer::zeros(self.rows.len());
+        if plane.b != 0.0 || plane.w.iter().any(|&w| w != 0.0) {
+            self.rows.write_margins(plane, &self.signs, &mut shortfalls);
+        }
+        shortfalls.iter_mut().for_each(|margin| *margin = 1.0 - *margin);
+        shortfalls
     }
 
     /// `½‖w‖² + Σ Cᵢ loss(rᵢ)`
     pub(super) fn objective(&self, plane: &Plane, shortfalls: &[f64]) -> f64 {
-        let losses: Vec<f64> = shortfalls.iter().map(|&r| self.loss.of(r)).collect();
-        dot(&plane.w, &plane.w) / 2.0 + dot(&self.rows.costs, &losses)
+        let loss = self.loss;
+        let [losses] = totals([&self.rows.costs, shortfalls], move |[cost, r]| [cost * loss.of(r)]);
+        dot(&plane.w, &plane.w) / 2.0 + losses
     }
 
     /// `Σ αᵢyᵢxᵢ` and `Σ αᵢyᵢ`
     pub(super) fn resultant(&self, pulls: &[f64]) -> Plane {
-        let support = rows_where(pulls, |pull| pull > 0.0);
-        let force = |&row: &u32| {
-            let row = row as usize;
-            self.rows.costs[row] * pulls[row] * self.signs[row]
-        };
-        let forces: Vec<f64> = support.iter().map(force).collect();
-        Plane { w: self.rows.sum(&support, &forces), b: forces.iter().sum() }
+        self.rows.sum(|run| {
+            pulls[run.clone()].iter().zip(&self.signs[run]).map(|(pull, &y)| pull * f64::from(y))
+        })
     }
 
-    /// Whether these pulls prove that an objective is within the tolerance of the minimum.
-    pub(super) fn proves(&self, pulls: &[f64], objective: f64) -> bool {
-        let alphas = self.alphas(pulls);
-        let (total, excess) = (dot(pulls, &self.rows.costs), dot(&alphas, &self.signs));
+    /// Whether these pulls, whose `Σ αy` is `excess`, prove that an objective is within the
+    /// tolerance of the minimum. They are changed on the way.
+    pub(super) fn proves(&self, pulls: &mut [f64], excess: f64, objective: f64) -> bool {
+        let (costs, give) = (&self.rows.costs[..], self.loss.give());
         // The stronger side is weakened until Σαy = 0.
-        let factor =
-            if total > 0.0 { (total - excess.abs()) / (total + excess.abs()) } else { 0.0 };
-        let weakened = |(pull, sign): (&f64, &f64)| {
-            pull * if sign * excess > 0.0 { factor.max(0.0) } else { 1.0 }
-        };
-        let pulls: Vec<f64> = pulls.iter().zip(&self.signs).map(weakened).collect();
-
-        let w = self.resultant(&pulls).w;
-        let squares = dot(&w, &w) + self.loss.give() * dot(&self.alphas(&pulls), &pulls);
-        let bound = dot(&pulls, &self.rows.costs) - squares / 2.0;
-        objective <= bound * (1.0 + self.tolerance)
+        let (total, stronger) = (dot(pulls, costs), if excess > 0.0 { 1 } else { -1 });
+        let factor = f64::max(0.0, (total - excess.abs()) / (total + excess.abs()));
+        for (pull, &y) in pulls.iter_mut().zip(&self.signs) {
+            *pull *= if y == stronger { factor } else { 1.0 };
+        }
+        let w = self.resultant(pulls).w;
+        let [gains] =
+            totals([costs, pulls], move |[cost, pull]| [cost * pull * (1.0 - give * pull / 2.0)]);
+        objective <= (gains - dot(&w, &w) / 2.0) * (1.0 + self.tolerance)
     }
 
     /// The mean of the pulls that are not 0. It is small if the margin is all but hard.
     pub(super) fn typical_pull(&self, pulls: &[f64]) -> Option<f64> {
-        let support: f64 = rows_where(pulls, |pull| pull > 0.0)
-            .iter()
-            .map(|&row| self.rows.costs[row as usize])
-            .sum();
-        (support > 0.0).then(|| dot(pulls, &self.rows.costs) / support)
+        let terms = |[cost, pull]: [f64; 2]| [cost * pull, if pull > 0.0 { cost } else { 0.0 }];
+        let [total, support] = totals([&self.rows.costs, pulls], terms);
+        (support > 0.0).then(|| total / support)
     }
-
-    fn alphas(&self, pulls: &[f64]) -> Vec<f64> {
-        pulls.iter().zip(&self.rows.costs).map(|(pull, cost)| pull * cost).collect()
-    }
-}
-
-/// The places of the values that pass a test. It has no branch, which could not be foreseen.
-pub(super) fn rows_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Vec<u32> {
-    let (mut rows, mut count) = (vec![0; values.len()], 0);
-    for (row, &value) in values.iter().enumerate() {
-        rows[count] = row as u32;
-        count += usize::from(test(value));
-    }
-    rows.truncate(count);
-    rows
 }

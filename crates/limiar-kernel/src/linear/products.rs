@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use limiar_linalg::{Aligned, Deviations, Real, add_scaled, lanes, level, prefetch, widened_dot};
+use limiar_linalg::{
+    Aligned, Deviations, Real, add_scaled, lanes, level, prefetch, sparse_dot, widened_dot,
+};
 
 /// Dense rows are padded with zeros to a multiple of this many features.
 pub(super) const PADDING: usize = 8;
@@ -27,8 +29,11 @@ pub(super) trait Rows: Send + Sync {
     /// Hints that a row will soon be needed.
     fn expect(&self, row: u32);
 
+    /// Hints that [`expect`](Self::expect) will soon have to find a row.
+    fn expect_later(&self, _row: u32) {}
+
     /// `lower += Σ weights[i]·xᵢxᵢᵀ` over the chosen rows `i`, where `lower` is a triangle.
-    fn add_squares(&self, chosen: &[u32], weights: &[f64], lower: &mut [f64]);
+    fn add_outer_products(&self, chosen: &[u32], weights: &[f64], lower: &mut [f64]);
 }
 
 /// Dense rows whose width is a multiple of [`PADDING`].
@@ -79,7 +84,7 @@ impl<T: Real> Rows for Padded<T> {
         prefetch(self.row(row));
     }
 
-    fn add_squares(&self, chosen: &[u32], weights: &[f64], lower: &mut [f64]) {
+    fn add_outer_products(&self, chosen: &[u32], weights: &[f64], lower: &mut [f64]) {
         let origin = vec![0.0; self.width];
         let rows: Vec<usize> = chosen.iter().map(|&row| row as usize).collect();
         Deviations { values: &self.values, rows: &rows, weights: Some(weights), centre: &origin }
@@ -167,20 +172,7 @@ impl Sparse<'_> {
 
 impl Rows for Sparse<'_> {
     fn products(&self, chosen: &[u32], vector: &[f64], out: &mut [f64]) {
-        self.each(chosen, |k, columns, values| {
-            // Several running sums, so that each addition need not wait for the last.
-            let ((columns, last_columns), (values, last)) =
-                (columns.as_chunks::<4>(), values.as_chunks::<4>());
-            let mut totals = [0.0; 4];
-            let mut add = |columns: &[u32], values: &[f64]| {
-                for (total, (&column, x)) in totals.iter_mut().zip(columns.iter().zip(values)) {
-                    *total += vector[column as usize] * x;
-                }
-            };
-            columns.iter().zip(values).for_each(|(columns, values)| add(columns, values));
-            add(last_columns, last);
-            out[k] = totals.iter().sum();
-        });
+        self.each(chosen, |k, columns, values| out[k] = sparse_dot(columns, values, vector));
     }
 
     fn add(&self, chosen: &[u32], scales: &[f64], sums: &mut [f64]) {
@@ -200,7 +192,11 @@ impl Rows for Sparse<'_> {
         prefetch(values);
     }
 
-    fn add_squares(&self, chosen: &[u32], weights: &[f64], lower: &mut [f64]) {
+    fn expect_later(&self, row: u32) {
+        prefetch(&self.0[row as usize..][..1]);
+    }
+
+    fn add_outer_products(&self, chosen: &[u32], weights: &[f64], lower: &mut [f64]) {
         self.each(chosen, |k, columns, values| {
             for (count, (&i, x)) in columns.iter().zip(values).enumerate() {
                 let (sums, scale) = (

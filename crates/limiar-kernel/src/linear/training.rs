@@ -7,6 +7,8 @@
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::{LinearModel, Report, Result, Stop};
 
+use limiar_linalg::Buffer;
+
 use super::MarginLoss;
 use super::centred::{Centred, NARROW};
 use super::curvature::is_factored;
@@ -39,7 +41,7 @@ impl<'a> LinearSvmTraining<'a> {
         let solver =
             if rows.width() <= NARROW || rows.variances.iter().all(|&variance| variance == 0.0) {
                 let origin = Plane { w: vec![0.0; rows.width()], b: 0.0 };
-                Solver::Newton(Newton::new(&problem, origin, vec![0.0; rows.len()]))
+                Solver::Newton(Newton::new(&problem, origin, Buffer::zeros(rows.len())))
             } else {
                 Solver::Descent(Descent::new(&problem, seed))
             };

@@ -82,7 +82,7 @@ impl Code for Symbols {
     }
 
     fn block(&self, rows: &Features, _: &mut [f32]) -> Option<Panels<f64>> {
-        Some(Panels::from_values(&rows.to_dense(), self.width))
+        Some(rows.to_panels())
     }
 
     fn query(&self, queries: &Features, query: usize) -> Option<(Vec<f64>, Tolerance)> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::{Batch, Error, Features, Moments, Result, check, store};
-use limiar_linalg::add_scaled;
+use limiar_linalg::{Panels, add_scaled, triangle};
 use serde::{Deserialize, Serialize};
 
 use super::saved::rows_of;
@@ -15,7 +15,7 @@ use super::scatter::{SHARE_ROWS, Scatter, share_rows};
 use super::{Covariance, Shape};
 use crate::Statistics;
 use crate::estimator::{MAX_VALUES, check_alike, check_table};
-use crate::groups::{Group, by_shares, class_sizes};
+use crate::groups::{Group, by_shares};
 use crate::parallel::{THREADED_WORK, in_halves, map_parts};
 
 /// The weight, mean and scatter of each class.
@@ -33,11 +33,7 @@ impl GaussianStatistics {
     /// The statistics that covariances of this kind need, for each class of `batch`.
     pub(crate) fn of_classes(batch: &Batch, kind: Covariance) -> Result<Self> {
         let (features, width) = (batch.features(), batch.width());
-        Self::check_size(
-            class_sizes(batch.labels(), batch.class_count()).into_iter(),
-            width,
-            kind,
-        )?;
+        Self::check_size(batch.class_sizes(0..batch.len()).into_iter(), width, kind)?;
         let is_diagonal = matches!(kind, Covariance::Diagonal | Covariance::Spherical);
         let rows =
             if is_diagonal && !features.is_sparse() { SHARE_ROWS } else { share_rows(width) };
@@ -85,6 +81,31 @@ impl GaussianStatistics {
         };
         let scatters = scatters.into_iter().map(Arc::new).collect();
         Self { groups: moments, scatters, fourth_moments: Vec::new() }
+    }
+
+    /// The full statistics of groups that all the `samples` belong to, each with its `weights`.
+    pub(crate) fn of_weighted<'a>(
+        samples: &Panels<f64>,
+        weights: impl Iterator<Item = &'a [f64]>,
+    ) -> Self {
+        let (width, first) = (samples.depth(), samples.sample(0));
+        let (samples, mut scatters) = (samples.lanewise(0), Vec::new());
+        let moments = |weights: &[f64]| {
+            // The first row may lie far from the group, so the mean is found twice over.
+            let (mut mean, mut weight) = (first.clone(), 0.0);
+            for _ in 0..2 {
+                let mut sums = vec![0.0; width];
+                weight = samples.add_deviations(weights, &mean, &mut sums);
+                add_scaled(&mut mean, if weight > 0.0 { weight.recip() } else { 0.0 }, &sums);
+            }
+            let mut lower = vec![0.0; triangle(width)];
+            samples.add_outer_products(weights, &mean, &mut lower);
+            let scatter = (0..width).map(|j| lower[triangle(j) + j]).collect();
+            scatters.push(Arc::new(Scatter::Triangle(lower)));
+            Moments { weight, mean, scatter }
+        };
+        let groups = weights.map(moments).collect();
+        Self { groups, scatters, fourth_moments: Vec::new() }
     }
 
     pub(crate) fn width(&self) -> usize {

@@ -12,7 +12,9 @@ use crate::gaussian::Block;
 use crate::priors::{are_shares, shares};
 use crate::{ClassDensity, Covariance, Gaussians};
 
-/// Rows that are packed together: a whole number of panels.
+/// Rows of at most this many features are packed a whole share at a time, and summed as they lie.
+pub(super) const NARROW: usize = 16;
+/// Wider rows that are packed together: a whole number of panels.
 const BLOCK_ROWS: usize = 6 * PANEL;
 
 /// `p(x) = Σₖ πₖ N(x; μₖ, Σₖ)`
@@ -137,13 +139,22 @@ impl GaussianMixtureModel {
     }
 
     /// The responsibilities, component by component and each padded to whole panels, and `ln p(x)`.
-    pub(super) fn weigh_rows(&self, rows: &Features) -> Result<(Vec<f64>, Vec<f64>)> {
+    pub(super) fn weigh_rows(&self, all: &mut Block) -> Result<(Vec<f64>, Vec<f64>)> {
+        let rows = all.rows();
         let stride = rows.len().next_multiple_of(PANEL);
         let (mut terms, mut totals) = (vec![0.0; self.weights.len() * stride], vec![0.0; stride]);
-        for first in (0..rows.len()).step_by(BLOCK_ROWS) {
-            let block = rows.slice(first..rows.len().min(first + BLOCK_ROWS));
-            let strides = Strides { row: 1, centre: stride };
-            self.components.write_distances(&mut Block::new(&block), &mut terms[first..], strides);
+        let strides = Strides { row: 1, centre: stride };
+        if rows.width() <= NARROW {
+            self.components.write_distances(all, &mut terms, strides);
+        } else {
+            for first in (0..rows.len()).step_by(BLOCK_ROWS) {
+                let block = rows.slice(first..rows.len().min(first + BLOCK_ROWS));
+                self.components.write_distances(
+                    &mut Block::new(&block),
+                    &mut terms[first..],
+                    strides,
+                );
+            }
         }
         self.sum_components(&mut terms, &mut totals);
         totals.truncate(rows.len());
@@ -168,7 +179,7 @@ impl GaussianMixtureModel {
     ) -> Result<Vec<T>> {
         check::queries(self.components.width(), rows)?;
         predict::map_blocks(rows, per_row, self.components.work_per_row(), |block, out| {
-            let (terms, totals) = self.weigh_rows(block)?;
+            let (terms, totals) = self.weigh_rows(&mut Block::new(block))?;
             let mut shares = vec![0.0; self.weights.len()];
             let stride = terms.len() / shares.len();
             for (row, out) in out.chunks_exact_mut(per_row).enumerate() {

@@ -12,9 +12,9 @@ use std::sync::Arc;
 use limiar_core::{Batch, Error, Report, Result, Stop};
 use limiar_linalg::PANEL;
 
-use super::model::Fit;
+use super::model::{Fit, NARROW};
 use super::{GaussianMixture, GaussianMixtureModel, start};
-use crate::gaussian::{Floor, Scatter, retain, share_rows};
+use crate::gaussian::{Block, Floor, Scatter, retain, share_rows};
 use crate::groups::Group;
 use crate::parallel::in_halves;
 use crate::priors::shares;
@@ -141,6 +141,7 @@ impl<'a> GaussianMixtureTraining<'a> {
     fn expect(&mut self, steps: u64, stop: Option<Stop>) -> Result<()> {
         let (batch, kind) = (&self.problem.batch, self.problem.gathered);
         let longest = match kind {
+            _ if batch.width() <= NARROW / 4 => 2 * share_rows(1),
             Covariance::Full | Covariance::Tied => share_rows(batch.width()),
             _ if batch.features().is_sparse() => share_rows(batch.width()),
             _ => (SHARE_VALUES / batch.width()).clamp(8 * PANEL, share_rows(1)),
@@ -185,37 +186,45 @@ fn expect_share(
     wanted: Option<Covariance>,
 ) -> Result<Sums> {
     let rows = batch.features().slice(range.clone());
-    let (mut responsibilities, log_densities) = model.weigh_rows(&rows)?;
+    let mut block = Block::new(&rows);
+    let (mut responsibilities, log_densities) = model.weigh_rows(&mut block)?;
     let weights = batch.weights().map(|weights| &weights[range]);
     let (log_likelihood, weight) = match weights {
-        Some(weights) => (limiar_linalg::dot(weights, &log_densities), weights.iter().sum()),
-        None => (log_densities.iter().sum(), rows.len() as f64),
+        Some(weights) => (limiar_linalg::dot(weights, &log_densities), limiar_linalg::sum(weights)),
+        None => (limiar_linalg::sum(&log_densities), rows.len() as f64),
     };
     if !log_likelihood.is_finite() {
         return Err(Error::Overflow { row: 0 });
     }
     let statistics = wanted.map(|kind| {
         let components = responsibilities.chunks_exact_mut(rows.len().next_multiple_of(PANEL));
-        let groups: Vec<Group> =
-            components.map(|each| members(&mut each[..rows.len()], weights)).collect();
-        GaussianStatistics::of(&rows, &groups, kind)
+        let components = components.map(|each| weigh(&mut each[..rows.len()], weights));
+        if kind == Covariance::Full && rows.width() <= NARROW {
+            GaussianStatistics::of_weighted(block.packed(), components)
+        } else {
+            GaussianStatistics::of(&rows, &Vec::from_iter(components.map(members)), kind)
+        }
     });
     Ok(Sums { log_likelihood, weight, statistics })
 }
 
-/// The rows for which a component has some responsibility, weighted by it.
-fn members<'a>(responsibilities: &'a mut [f64], weights: Option<&[f64]>) -> Group<'a> {
+/// Turns a component's responsibility for each row into the weight that the row has in it.
+fn weigh<'a>(responsibilities: &'a mut [f64], weights: Option<&[f64]>) -> &'a [f64] {
+    responsibilities.iter_mut().for_each(|r| *r = if *r > NEGLIGIBLE { *r } else { 0.0 });
+    responsibilities.iter_mut().zip(weights.unwrap_or_default()).for_each(|(r, w)| *r *= w);
+    responsibilities
+}
+
+/// The rows that have some weight.
+fn members(weights: &[f64]) -> Group<'_> {
     // Whether a row is kept is unpredictable, so there is no branch on it.
-    let (mut rows, mut kept) = (vec![0; responsibilities.len()], 0);
-    for (row, &responsibility) in responsibilities.iter().enumerate() {
+    let (mut rows, mut kept) = (vec![0; weights.len()], 0);
+    for (row, &weight) in weights.iter().enumerate() {
         rows[kept] = row;
-        kept += usize::from(responsibility > NEGLIGIBLE);
+        kept += usize::from(weight > 0.0);
     }
     rows.truncate(kept);
-    if let Some(weights) = weights {
-        responsibilities.iter_mut().zip(weights).for_each(|(share, weight)| *share *= weight);
-    }
-    Group { rows, weights: Some(responsibilities) }
+    Group { rows, weights: Some(weights) }
 }
 
 /// The M step. A component that no row belongs to is dropped.
