@@ -55,6 +55,9 @@ pub(crate) struct Descent {
 pub(crate) trait Forward: Debug + Send + Sync {
     fn layers(&self) -> Vec<Layer>;
 
+/// Begins to train a copy of these weights, which are the `network`'s.
+fn train(&self, network: &Network, descent: Descent, memory: Option<&Memory>) -> Box<dyn Engine>;
+
     /// Writes the net inputs of the last layer, row by row.
     fn write_nets(&self, inputs: &Inputs, rows: &Features, nets: &mut [f64]);
 }
@@ -75,28 +78,34 @@ pub(crate) trait Engine: Send {
     fn memory(&self) -> Option<Memory>;
 }
 
-pub(crate) fn pack(layers: &[Layer], precision: Precision) -> Arc<dyn Forward> {
+/// Writes to a line the weights from one input of one layer, or for one input more the biases.
+pub(crate) type WriteLine<'a> = &'a mut dyn FnMut(usize, usize, &mut [f64]);
+
+/// The weights that `write` gives, in order, unless one is too large for the precision.
+pub(crate) fn pack(shapes: &[Shape], precision: Precision, write: WriteLine) -> Option<Arc<dyn Forward>> {
+    fn pack_as<T: Real>(shapes: &[Shape], write: WriteLine) -> Option<Arc<dyn Forward>> {
+        let layer = |(depth, &shape)| Dense::from_lines(shape, |input, line| write(depth, input, line));
+        let layers: Vec<Dense<T>> = shapes.iter().enumerate().map(layer).collect();
+        layers.iter().all(Dense::is_finite).then(|| Arc::new(layers) as _)
+    }
     match precision {
-        Precision::Single => Arc::new(layers.iter().map(Dense::<f32>::new).collect::<Vec<_>>()),
-        Precision::Double => Arc::new(layers.iter().map(Dense::<f64>::new).collect::<Vec<_>>()),
+        Precision::Single => pack_as::<f32>(shapes, write),
+        Precision::Double => pack_as::<f64>(shapes, write),
     }
 }
 
-pub(crate) fn start(
-    network: &Network,
-    descent: Descent,
-    memory: Option<&Memory>,
-) -> Box<dyn Engine> {
-    match network.precision {
-        Precision::Single => Box::new(Backpropagation::<f32>::new(network, descent, memory)),
-        Precision::Double => Box::new(Backpropagation::<f64>::new(network, descent, memory)),
-    }
+pub(crate) fn start(network: &Network, descent: Descent, memory: Option<&Memory>) -> Box<dyn Engine> {
+    network.weights.train(network, descent, memory)
 }
 
 impl<T: Real> Forward for Vec<Dense<T>> {
     fn layers(&self) -> Vec<Layer> {
         self.iter().map(Dense::layer).collect()
     }
+
+fn train(&self, network: &Network, descent: Descent, memory: Option<&Memory>) -> Box<dyn Engine> {
+Box::new(Backpropagation::new(self.clone(), network, descent, memory))
+}
 
     fn write_nets(&self, inputs: &Inputs, rows: &Features, nets: &mut [f64]) {
         let units = self[self.len() - 1].shape.units;
@@ -127,8 +136,7 @@ struct Backpropagation<T: Real> {
 }
 
 impl<T: Real> Backpropagation<T> {
-    fn new(network: &Network, descent: Descent, memory: Option<&Memory>) -> Self {
-        let layers: Vec<Dense<T>> = network.layers().iter().map(Dense::new).collect();
+    fn new(layers: Vec<Dense<T>>, network: &Network, descent: Descent, memory: Option<&Memory>) -> Self {
         let memory = memory.filter(|memory| memory.suits(descent));
         Self {
             inputs: network.inputs.clone(),

@@ -8,7 +8,7 @@ use limiar_linalg::{PANEL, softmax_rows};
 use limiar_neuron::{Activation, Scaling};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{self, Forward, Inputs};
+use crate::engine::{self, Forward, Inputs, WriteLine};
 use crate::layer::Shape;
 use crate::{Layer, Precision};
 
@@ -156,15 +156,22 @@ impl TryFrom<Parts> for Network {
         let shapes: Vec<Shape> = layers.iter().map(Layer::shape).collect();
         check_shapes(&shapes)?;
         scaling.iter().try_for_each(|scaling| scaling.check(shapes[0].inputs))?;
-        let largest = if precision == Precision::Single { f32::MAX.into() } else { f64::MAX };
         for layer in &layers {
             check::count("biases, one per unit", layer.weights.nrows(), layer.biases.len())?;
-            if layer.weights.iter().chain(&layer.biases).any(|weight| weight.abs() > largest) {
-                let reason = "a weight is too large for single `precision`".into();
-                return Err(Error::Unsuitable { reason });
-            }
         }
-        let (inputs, weights) = (Arc::new(Inputs::new(scaling)), engine::pack(&layers, precision));
+        Self::assemble(scaling, shapes, softmax, precision, &mut |depth, input, line| {
+            let Layer { weights, biases, .. } = &layers[depth];
+            line.copy_from_slice(weights.as_slice().chunks(line.len()).nth(input).unwrap_or(biases));
+        })
+    }
+}
+
+impl Network {
+    /// A network of `shapes`, which have been checked, with the weights that `write` gives.
+    pub(crate) fn assemble(scaling: Option<Scaling>, shapes: Vec<Shape>, softmax: bool, precision: Precision, write: WriteLine) -> Result<Self> {
+        let reason = "a weight is too large for the `precision`";
+        let weights = engine::pack(&shapes, precision, write).ok_or_else(|| Error::Unsuitable { reason: reason.into() })?;
+        let inputs = Arc::new(Inputs::new(scaling));
         let network = Self { inputs, shapes, weights, softmax: false, precision };
         if softmax { network.with_softmax() } else { Ok(network) }
     }

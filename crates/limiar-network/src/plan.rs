@@ -1,6 +1,5 @@
 //! From settings and data to a first network, and to a number for every `auto`.
 
-use limiar_core::nalgebra::DMatrix;
 use limiar_core::random::Generator;
 use limiar_core::{Batch, Error, Result, check};
 use limiar_neuron::{Activation, Scaling};
@@ -9,8 +8,8 @@ use rand::seq::SliceRandom;
 
 use crate::engine::Descent;
 use crate::layer::Shape;
-use crate::network::{Parts, check_shapes};
-use crate::{Layer, Loss, Mlp, Network, Optimizer, Targets};
+use crate::network::check_shapes;
+use crate::{Loss, Mlp, Network, Optimizer, Targets};
 
 /// With fewer rows, none can be spared.
 const MIN_ROWS_TO_HOLD_OUT: usize = 200;
@@ -84,9 +83,8 @@ impl Mlp {
         let shapes: Vec<Shape> = sizes.windows(2).enumerate().map(shape).collect();
         check_shapes(&shapes)?;
         let scaling = self.rescale.then(|| Scaling::fit(batch.features(), batch.weights()));
-        let layers = shapes.into_iter().map(|shape| random_layer(shape, generator)).collect();
-        Parts { scaling: scaling.transpose()?, layers, softmax, precision: self.precision }
-            .try_into()
+        let mut draw = |depth: usize, input, line: &mut [f64]| draw_line(shapes[depth], input, generator, line);
+        Network::assemble(scaling.transpose()?, shapes.clone(), softmax, self.precision, &mut draw)
     }
 
     /// The rows to train on, in order, and those held out: the same share of each class, but
@@ -143,15 +141,14 @@ impl Mlp {
 
 /// Weights spread so that signals and errors keep their size from layer to layer (Glorot and
 /// Bengio). The biases are random too, or every unit would bend at the origin.
-fn random_layer(shape: Shape, generator: &mut Generator) -> Layer {
+fn draw_line(shape: Shape, input: usize, generator: &mut Generator, line: &mut [f64]) {
     let Shape { inputs, units, activation, gain } = shape;
     // A sigmoid's slope is at most a quarter of the others'.
     let boost = if activation == Activation::Sigmoid { 2.0 } else { 1.0 };
     // Training never corrects most directions of a wide input, so it should start with less noise.
     let damping = (128.0 / inputs as f64).sqrt().clamp(0.4, 1.0);
     let spread = boost * damping * (6.0 / (inputs + units) as f64).sqrt();
-    let mut draw = |middle: f64| (middle + spread * generator.random_range(-1.0..1.0)) / gain;
-    let weights = DMatrix::from_fn(units, inputs, |_, _| draw(0.0));
-    let middle = if activation == Activation::SemiLinear { 0.5 } else { 0.0 };
-    Layer { activation, gain, weights, biases: (0..units).map(|_| draw(middle)).collect() }
+    let is_bias = input == inputs;
+    let middle = if is_bias && activation == Activation::SemiLinear { 0.5 } else { 0.0 };
+    line.fill_with(|| (middle + spread * generator.random_range(-1.0..1.0)) / gain);
 }

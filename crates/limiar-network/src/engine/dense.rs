@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 use limiar_core::nalgebra::DMatrix;
-use limiar_linalg::{Block, Blocks, Extent, PANEL, Real, add_product, level, widened_dot};
+use limiar_linalg::{Block, Blocks, Extent, PANEL, Real, add_product, all_finite, level, widened_dot};
 
 use crate::Layer;
 use crate::layer::Shape;
@@ -29,28 +29,26 @@ impl<T: Real> Dense<T> {
         Self { shape, weights, biases: vec![[T::ZERO; PANEL]; across] }
     }
 
-    pub(super) fn new(layer: &Layer) -> Self {
-        Self::from_values(layer.shape(), layer.weights.as_slice(), &layer.biases)
-    }
-
-    /// `weights` lie input by input.
-    pub(super) fn from_values(shape: Shape, weights: &[f64], biases: &[f64]) -> Self {
+    /// `write` gives the weights of each input in turn, and for one input more the biases.
+    pub(super) fn from_lines(shape: Shape, mut write: impl FnMut(usize, &mut [f64])) -> Self {
         let round = |line: &mut [T], values: &[f64]| {
             line.iter_mut().zip(values).for_each(|(out, &value)| *out = T::from_f64(value));
         };
-        let mut dense = Self::zeros(shape);
+        let (mut dense, mut line) = (Self::zeros(shape), vec![0.0; shape.units]);
         let across = dense.biases.len();
-        for (input, weights) in weights.chunks_exact(shape.units).enumerate() {
+        for input in 0..shape.inputs {
+            write(input, &mut line);
             let strip = &mut dense.weights[input / PANEL * across..];
-            for (block, weights) in strip.iter_mut().zip(weights.chunks(PANEL)) {
+            for (block, weights) in strip.iter_mut().zip(line.chunks(PANEL)) {
                 round(&mut block[input % PANEL], weights);
             }
         }
-        round(dense.biases.as_flattened_mut(), biases);
+        write(shape.inputs, &mut line);
+        round(dense.biases.as_flattened_mut(), &line);
         dense
     }
 
-    /// The reverse of [`from_values`](Self::from_values).
+    /// The weights, input by input, and the biases.
     pub(super) fn values(&self) -> [Vec<f64>; 2] {
         let Shape { inputs, units, .. } = self.shape;
         let mut weights = Vec::with_capacity(inputs * units);
@@ -101,7 +99,11 @@ impl<T: Real> Dense<T> {
         }
     }
 
-    pub(super) fn squared_norm(&self) -> f64 {
+    pub(super) fn is_finite(&self) -> bool {
+all_finite(self.weights.as_flattened().as_flattened()) && all_finite(self.biases.as_flattened())
+}
+
+pub(super) fn squared_norm(&self) -> f64 {
         let (weights, biases) =
             (self.weights.as_flattened().as_flattened(), self.biases.as_flattened());
         widened_dot(weights, weights) + widened_dot(biases, biases)

@@ -29,11 +29,9 @@ impl<T: Real> State<T> {
             let (shape, first) = (layer.shape, start);
             start += (shape.inputs + 1) * shape.units;
             let recall = |values: Option<&Vec<f64>>| match values {
-                Some(values) => {
-                    let (weights, biases) =
-                        values[first..start].split_at(shape.inputs * shape.units);
-                    Dense::from_values(shape, weights, biases)
-                }
+                Some(values) => Dense::from_lines(shape, |input, line| {
+line.copy_from_slice(&values[first + input * shape.units..][..shape.units]);
+}),
                 None => Dense::zeros(shape),
             };
             let mut transposed = Blocks::zeros(if depth == 0 { 0 } else { layer.weights.len() });
