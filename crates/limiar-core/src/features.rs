@@ -150,6 +150,11 @@ impl<'a> Features<'a> {
         }
     }
 
+    /// Whether fewer than one value in `ratio` is stored, as only sparse rows can be.
+    pub fn is_thinner_than(&self, ratio: usize) -> bool {
+        self.stored_count().saturating_mul(ratio) < self.len.saturating_mul(self.width)
+    }
+
     /// One row.
     ///
     /// # Panics

@@ -18,7 +18,7 @@ struct Costs {
 /// one takes fresh pages from the system.
 const SMALL_BYTES: usize = 24 << 20;
 const SMALL_COSTS: Costs = Costs { read: 16, write: 30 };
-const LARGE_COSTS: Costs = Costs { read: 40, write: 250 };
+const LARGE_COSTS: Costs = Costs { read: 32, write: 60 };
 const CLEARING_COST: usize = 4;
 
 pub(crate) const DEFAULT_MEGABYTES: f64 = 512.0;
@@ -62,6 +62,11 @@ impl Cache {
     /// The most slots that there can ever be.
     pub(crate) fn most_slots(&self) -> usize {
         self.slot_of.len().min(self.budget / self.row_bytes)
+    }
+
+    /// The slots that are in use.
+    pub(crate) fn slot_count(&self) -> usize {
+        self.slots.len()
     }
 
     /// Whether less than a quarter of the budget is left.

@@ -42,8 +42,8 @@ impl Route {
         centre_linear: bool,
     ) -> Self {
         let Some(formula) = formula else { return Self::Calls };
-        let filled = features.len().saturating_mul(features.width());
-        if features.is_empty() || filled / FILL_RATIO > features.stored_count() {
+
+        if features.is_empty() || features.is_thinner_than(FILL_RATIO) {
             return Self::Sparse { formula };
         }
         let centred = match formula {
@@ -112,9 +112,10 @@ impl<'a, T: Real> Points<'a, T> {
         Columns { samples: samples.to_vec(), packed, squared_norms }
     }
 
+    /// The values from each sample's first on.
     fn dense(&self, samples: &[usize]) -> Vec<&[T]> {
-        let width = self.features.width();
-        samples.iter().map(|&sample| &self.values[sample * width..][..width]).collect()
+        let (values, width) = (&*self.values, self.features.width());
+        samples.iter().map(|&sample| &values[sample * width..]).collect()
     }
 }
 

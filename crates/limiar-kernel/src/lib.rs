@@ -19,6 +19,7 @@ mod expansion;
 mod far;
 mod formula;
 mod gram;
+mod kept;
 mod kernel;
 mod linear;
 mod model;

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::cache::Cache;
 use crate::gram::{Columns, Gram, Route};
+use crate::kept::Kept;
 
 /// Kernel rows that are computed together: whole tiles, and whole groups of summed terms.
 pub(crate) const GROUP: usize = 24;
@@ -25,8 +26,7 @@ pub(crate) struct Sums<T: Real> {
     values: Vec<f64>,
     slabs: Vec<Columns<T>>,
     cache: Cache,
-    /// The cached rows: slab by slab, and within a slab slot by slot. Empty until they are needed.
-    kept: Aligned<T>,
+    kept: Kept<T>,
 }
 
 impl<T: Real> Sums<T> {
@@ -49,8 +49,8 @@ impl<T: Real> Sums<T> {
             values: vec![0.0; padded],
             samples,
             slabs,
+            kept: Kept::new(padded, width, cache.most_slots()),
             cache,
-            kept: Aligned::zeros(0),
         }
     }
 
@@ -58,7 +58,7 @@ impl<T: Real> Sums<T> {
     pub(crate) fn subset(&mut self, gram: Gram<T>, places: &[usize], cache_bytes: usize) -> Self {
         if self.cache.is_tight() {
             self.cache.clear();
-            self.kept = Aligned::zeros(0);
+            self.kept.clear();
         }
         let samples = places.iter().map(|&place| self.samples[place]).collect();
         let mut subset = Self::new(gram, samples, cache_bytes);
@@ -126,18 +126,10 @@ impl<T: Real> Sums<T> {
         for (from, &to) in missing.iter().enumerate().rev() {
             block.copy_within(from * stride..(from + 1) * stride, to * stride);
         }
-        let (width, room) = (self.slabs[0].stride(), self.cache.most_slots());
-        let locate = |&place: &usize| {
-            let slab = place / width;
-            (&self.kept[slab * width * room + place % width..], self.slabs[slab].stride())
-        };
-        let sources: Vec<(&[T], usize)> = places.iter().map(locate).collect();
+        let columns: Vec<_> = places.iter().map(|&place| self.kept.column(place)).collect();
         for (row, values) in block.chunks_exact_mut(stride).take(places.len()).enumerate() {
             if let Some(slot) = slot(row) {
-                values
-                    .iter_mut()
-                    .zip(&sources)
-                    .for_each(|(value, (kept, step))| *value = kept[slot * step]);
+                self.kept.pick(slot, &columns, values);
             }
         }
     }
@@ -149,40 +141,34 @@ impl<T: Real> Sums<T> {
         let (cache, is_cached) = (&self.cache, admitted.is_some());
         let to_compute = admitted.unwrap_or(places);
         let rows: Vec<usize> = to_compute.iter().map(|&place| self.samples[place]).collect();
-        let term = |(index, &(place, change)): (usize, &(usize, T))| {
-            (cache.slot(place).filter(|_| is_cached).unwrap_or(index % GROUP) as u32, change)
-        };
-        let terms: Vec<(u32, T)> = changes.iter().enumerate().map(term).collect();
+        self.kept.reserve(cache.slot_count());
+        let locate =
+            |place: usize| Some(self.kept.locate(cache.slot(place)?)).filter(|_| is_cached);
+        let targets: Vec<_> = to_compute.iter().filter_map(|&place| locate(place)).collect();
+        let sources: Vec<_> = changes.iter().filter_map(|&(place, _)| locate(place)).collect();
+        let weights: Vec<T> = changes.iter().map(|&(_, change)| change).collect();
 
-        let update =
-            |scratch: &mut Aligned<T>, (slab, sums, kept): (&Columns<T>, &mut [f64], &mut [T])| {
-                let stride = slab.stride();
-                for (group, rows) in rows.chunks(GROUP).enumerate() {
-                    gram.write(rows, slab, scratch);
-                    let span = group * GROUP..group * GROUP + rows.len();
-                    if is_cached {
-                        let slots = to_compute[span].iter().filter_map(|&place| cache.slot(place));
-                        for (slot, row) in slots.zip(scratch.chunks(stride)) {
-                            kept[slot * stride..][..stride].copy_from_slice(row);
-                        }
-                    } else {
-                        add_weighted_rows(sums, &terms[span], scratch);
-                    }
-                }
+        type Slab<'a, T> = ((&'a Columns<T>, &'a mut [f64]), Vec<&'a mut [T]>);
+        let update = |scratch: &mut Aligned<T>, ((slab, sums), mut kept): Slab<T>| {
+            let stride = slab.stride();
+            for (first, rows) in (0..).step_by(GROUP).zip(rows.chunks(GROUP)) {
+                gram.write(rows, slab, scratch);
+                let fresh = scratch.chunks(stride).take(rows.len());
                 if is_cached {
-                    add_weighted_rows(sums, &terms, kept);
+                    for (&(page, place), row) in targets[first..].iter().zip(fresh) {
+                        kept[page][place * stride..][..stride].copy_from_slice(row);
+                    }
+                } else {
+                    add_weighted_rows(sums, fresh.zip(weights[first..].iter().copied()));
                 }
-            };
+            }
+            let cached = sources.iter().map(|&(page, place)| &kept[page][place * stride..]);
+            add_weighted_rows(sums, cached.zip(weights.iter().copied()));
+        };
         let width = self.slabs[0].stride();
-        if is_cached && self.kept.is_empty() {
-            // All the room at once: pages that no row reaches are never touched.
-            self.kept = Aligned::zeros(self.values.len() * cache.most_slots());
-        }
-        let mut kept = self.kept.chunks_mut(width * cache.most_slots().max(1));
         let slabs = self.slabs.iter().zip(self.values.chunks_mut(width));
-        let slabs =
-            Vec::from_iter(slabs.map(|(slab, sums)| (slab, sums, kept.next().unwrap_or_default())));
-        let slab_work = width * (rows.len() * gram.work_per_value() + 8 * terms.len());
+        let slabs = Vec::from_iter(slabs.zip(self.kept.slabs()));
+        let slab_work = width * (rows.len() * gram.work_per_value() + 8 * changes.len());
         slabs
             .into_par_iter()
             .with_min_len(THREADED_WORK.div_ceil(slab_work))

@@ -1,6 +1,11 @@
 //! Sparse samples filed by feature, so that a product visits only the features that both sides have.
 
-use crate::Real;
+use fearless_simd::dispatch;
+
+use crate::{Real, level};
+
+/// A feature that one sample in this many has, such as a common word, is quicker to visit in full.
+const COMMON: usize = 8;
 
 /// What [`Panels`](crate::Panels) are to dense samples. Its size follows the non-zeros, not the width.
 #[derive(Clone, Debug)]
@@ -9,6 +14,10 @@ pub struct InvertedIndex<T> {
     starts: Vec<usize>,
     mask: usize,
     entries: Vec<Entry<T>>,
+    /// The common features in order, each with its value in every sample.
+    columns: Vec<(u32, Vec<T>)>,
+    /// The entries that make a feature common.
+    common_count: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,8 +33,9 @@ impl<T: Real> InvertedIndex<T> {
     where
         S: Iterator<Item = (usize, f64)>,
     {
-        let mut listed = Vec::new();
+        let (mut listed, mut len) = (Vec::new(), 0);
         for (sample, pairs) in (0..).zip(samples) {
+            len += 1;
             let entry =
                 |(f, x): (usize, f64)| Entry { feature: f as u32, sample, value: T::from_f64(x) };
             listed.extend(pairs.map(entry));
@@ -40,7 +50,19 @@ impl<T: Real> InvertedIndex<T> {
             *start -= 1;
             entries[*start] = entry;
         }
-        Self { starts, mask, entries }
+        let common_count = usize::max(len / COMMON, COMMON);
+        let buckets = starts.windows(2).map(|ends| &entries[ends[0]..ends[1]]);
+        let mut columns = Vec::new();
+        for bucket in buckets.filter(|bucket| bucket.len() >= common_count) {
+            let feature = bucket[bucket.len() / 2].feature;
+            let mut column = vec![T::ZERO; len];
+            for entry in bucket.iter().filter(|entry| entry.feature == feature) {
+                column[entry.sample as usize] = entry.value;
+            }
+            columns.push((feature, column));
+        }
+        columns.sort_unstable_by_key(|&(feature, _)| feature);
+        Self { starts, mask, entries, columns, common_count }
     }
 
     /// Adds the dot product of `row` with each sample to that sample's place in `products`.
@@ -55,13 +77,20 @@ impl<T: Real> InvertedIndex<T> {
         totals: &mut [T],
         term: impl Fn(T, T) -> T,
     ) {
-        for (feature, x) in row {
+        dispatch!(level(), _simd => for (feature, x) in row {
             let (bucket, x) = (feature & self.mask, T::from_f64(x));
-            for entry in &self.entries[self.starts[bucket]..self.starts[bucket + 1]] {
-                if entry.feature as usize == feature {
+            let entries = &self.entries[self.starts[bucket]..self.starts[bucket + 1]];
+            if entries.len() >= self.common_count
+                && let Ok(at) = self.columns.binary_search_by_key(&feature, |column| column.0 as usize)
+            {
+                for (total, &z) in totals.iter_mut().zip(&self.columns[at].1) {
+                    *total = if z == T::ZERO { *total } else { *total + term(x, z) };
+                }
+            } else {
+                for entry in entries.iter().filter(|entry| entry.feature as usize == feature) {
                     totals[entry.sample as usize] += term(x, entry.value);
                 }
             }
-        }
+        });
     }
 }

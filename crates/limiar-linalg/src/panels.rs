@@ -99,6 +99,7 @@ impl<T: Real> Panels<T> {
     }
 
     /// The panels, one after another.
+    #[inline]
     pub(crate) fn all_panels(&self) -> &[[T; PANEL]] {
         &self.values.as_chunks().0[..self.panel_count() * self.depth]
     }
@@ -163,10 +164,12 @@ fn combine_rows<S: Simd, T: Real, C: Combine, const ROWS: usize>(
 ) {
     let (width, stride) = (lanes::<T, S>(), panels.padded_len());
     let rows: [&[T]; ROWS] = array::from_fn(|r| &given[r.min(given.len() - 1)][..panels.depth]);
+    let all = panels.all_panels();
     for index in 0..panels.panel_count() {
+        let panel = &all[index * panels.depth..][..panels.depth];
         for lane in (0..PANEL).step_by(2 * width) {
             let feature = |k: usize| array::from_fn(|r| rows[r][k]);
-            let totals = tile::<T, S, C, ROWS>(simd, feature, panels.panel(index), lane);
+            let totals = tile::<T, S, C, ROWS>(simd, feature, panel, lane);
             for (row, [low, high]) in totals.into_iter().enumerate() {
                 if row < given.len() {
                     let out = &mut out[row * stride + index * PANEL + lane..][..2 * width];
@@ -194,11 +197,13 @@ pub(crate) fn transpose<S: Simd, T: Real, U: Real>(
     panel: &mut [[T; PANEL]],
 ) {
     let (width, depth) = (lanes::<T, S>(), panel.len());
-    let squared_rows = if depth < width { 0 } else { rows.len() / width * width };
+    // A narrow row's vector takes in what follows the row, if anything does, and that is dropped.
+    let long_enough = rows.iter().take_while(|row| row.len() >= width).count();
+    let squared_rows = if depth <= width / 4 { 0 } else { long_enough / width * width };
     for lane in (0..squared_rows).step_by(width) {
         for start in (0..depth).step_by(width) {
             // The last square overlaps the one before it.
-            let start = start.min(depth - width);
+            let start = start.min(depth.saturating_sub(width));
             let mut square = [Vector::<T, S>::splat(simd, T::ZERO); MAX_LANES];
             for (vector, row) in square.iter_mut().zip(&rows[lane..lane + width]) {
                 *vector = load::<S, T, U>(simd, &row[start..start + width]);
@@ -210,8 +215,10 @@ pub(crate) fn transpose<S: Simd, T: Real, U: Real>(
                         before[i].interleave(before[i + width / 2]);
                 }
             }
-            for (vector, feature) in square.iter().zip(&mut panel[start..start + width]) {
-                vector.store_slice(&mut feature[lane..lane + width]);
+            for (k, vector) in square[..width].iter().enumerate() {
+                if let Some(feature) = panel.get_mut(start + k) {
+                    vector.store_slice(&mut feature[lane..lane + width]);
+                }
             }
         }
     }

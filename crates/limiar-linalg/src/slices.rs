@@ -7,6 +7,9 @@ use fearless_simd_macros::simd;
 
 use crate::{Combine, Dot, PANEL, Real, Vector, lanes, level};
 
+/// Terms that [`add_weighted_rows`] adds before it widens their sum.
+const GROUP: usize = 8;
+
 /// `Σ xᵢzᵢ`
 pub fn dot<T: Real>(x: &[T], z: &[T]) -> T {
     reduce::<T, Dot>(x, z)
@@ -179,36 +182,39 @@ pub fn map_in_place<T: Real, S: Simd>(
     }
 }
 
-/// `sums += Σ weight·row`, over the `(row number, weight)` pairs in `terms`.
+/// `sums += Σ weight·row`, over the `(row, weight)` pairs in `terms`.
 ///
-/// The rows lie one after another in `rows`, each as long as `sums`, a whole number of panels.
-/// Only eight terms at a time are added in `T`, so long sums lose no more than their terms did.
-pub fn add_weighted_rows<T: Real>(sums: &mut [f64], terms: &[(u32, T)], rows: &[T]) {
-    dispatch!(level(), simd => add_weighted_rows_with(simd, sums, terms, rows));
+/// `sums` is a whole number of panels, and no row is shorter. Only eight terms at a time are added
+/// in `T`, so long sums lose no more than their terms did.
+pub fn add_weighted_rows<'a, T: Real>(sums: &mut [f64], terms: impl Iterator<Item = (&'a [T], T)>) {
+    dispatch!(level(), simd => {
+        let (mut group, mut count) = ([(&[][..], T::ZERO); GROUP], 0);
+        for term in terms {
+            group[count] = term;
+            count = (count + 1) % GROUP;
+            if count == 0 {
+                add_group(simd, sums, &group);
+            }
+        }
+        if count > 0 {
+            add_group(simd, sums, &group[..count]);
+        }
+    });
 }
 
-#[simd]
-fn add_weighted_rows_with<S: Simd, T: Real>(
-    simd: S,
-    sums: &mut [f64],
-    terms: &[(u32, T)],
-    rows: &[T],
-) {
+#[inline(always)]
+fn add_group<S: Simd, T: Real>(simd: S, sums: &mut [f64], terms: &[(&[T], T)]) {
     let width = lanes::<T, S>();
-    let (sums, rows) = (sums.as_chunks_mut::<PANEL>().0, rows.as_chunks::<PANEL>().0);
-    let stride = sums.len();
-    for terms in terms.chunks(8) {
-        for (index, sums) in sums.iter_mut().enumerate() {
-            let mut partial = [Vector::<T, S>::splat(simd, T::ZERO); PANEL / 2];
-            for &(row, weight) in terms {
-                let values = rows[row as usize * stride + index].chunks_exact(width);
-                for (partial, values) in partial.iter_mut().zip(values) {
-                    *partial = Vector::<T, S>::from_slice(simd, values).mul_add(weight, *partial);
-                }
+    for (index, sums) in sums.as_chunks_mut::<PANEL>().0.iter_mut().enumerate() {
+        let mut partial = [Vector::<T, S>::splat(simd, T::ZERO); PANEL / 2];
+        for &(row, weight) in terms {
+            let values = row.as_chunks::<PANEL>().0[index].chunks_exact(width);
+            for (partial, values) in partial.iter_mut().zip(values) {
+                *partial = Vector::<T, S>::from_slice(simd, values).mul_add(weight, *partial);
             }
-            for (&partial, sums) in partial.iter().zip(sums.chunks_exact_mut(width)) {
-                T::add_lanes(simd, partial, sums);
-            }
+        }
+        for (&partial, sums) in partial.iter().zip(sums.chunks_exact_mut(width)) {
+            T::add_lanes(simd, partial, sums);
         }
     }
 }

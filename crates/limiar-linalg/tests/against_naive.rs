@@ -91,7 +91,7 @@ fn weighted_sums_of_rows() {
         let rows = random_rows::<T>(9, 2 * PANEL);
         let terms: Vec<_> = (0..20).map(|i| (i * 5 % 9, T::from_f64(f64::from(i) - 9.5))).collect();
         let (mut at_once, mut one_by_one) = ([1.0; 2 * PANEL], [1.0; 2 * PANEL]);
-        add_weighted_rows(&mut at_once, &terms, &rows.concat());
+        add_weighted_rows(&mut at_once, terms.iter().map(|&(row, w)| (&rows[row as usize][..], w)));
         for &(row, weight) in &terms {
             add_scaled(&mut one_by_one, weight.to_f64(), &rows[row as usize]);
         }

@@ -175,12 +175,17 @@ impl<M> KnnModel<M> {
     ) -> bool {
         let count = candidates.len();
         let classes = candidates.map(|row| self.labels[row]);
+        let first = classes.clone().next();
+        if let Some(first) = first.filter(|&first| classes.clone().all(|class| class == first)) {
+            shares[first] = 1.0;
+            return true;
+        } else if count != self.k || self.vote != Vote::Uniform || !self.weights.is_empty() {
+            return false;
+        }
         classes.clone().for_each(|class| shares[class] += 1.0);
         let most = classes.clone().map(|class| shares[class] as usize).max().unwrap_or(0);
         let leaders = classes.filter(|&class| shares[class] as usize == most).count();
-        let all_vote_alike =
-            count == self.k && self.vote == Vote::Uniform && self.weights.is_empty();
-        let settled = most == count || (all_vote_alike && leaders == most);
+        let settled = leaders == most;
         if settled {
             shares.iter_mut().for_each(|share| *share /= count as f64);
         } else {

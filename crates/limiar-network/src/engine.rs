@@ -55,8 +55,13 @@ pub(crate) struct Descent {
 pub(crate) trait Forward: Debug + Send + Sync {
     fn layers(&self) -> Vec<Layer>;
 
-/// Begins to train a copy of these weights, which are the `network`'s.
-fn train(&self, network: &Network, descent: Descent, memory: Option<&Memory>) -> Box<dyn Engine>;
+    /// Begins to train a copy of these weights, which are the `network`'s.
+    fn train(
+        &self,
+        network: &Network,
+        descent: Descent,
+        memory: Option<&Memory>,
+    ) -> Box<dyn Engine>;
 
     /// Writes the net inputs of the last layer, row by row.
     fn write_nets(&self, inputs: &Inputs, rows: &Features, nets: &mut [f64]);
@@ -82,9 +87,14 @@ pub(crate) trait Engine: Send {
 pub(crate) type WriteLine<'a> = &'a mut dyn FnMut(usize, usize, &mut [f64]);
 
 /// The weights that `write` gives, in order, unless one is too large for the precision.
-pub(crate) fn pack(shapes: &[Shape], precision: Precision, write: WriteLine) -> Option<Arc<dyn Forward>> {
+pub(crate) fn pack(
+    shapes: &[Shape],
+    precision: Precision,
+    write: WriteLine,
+) -> Option<Arc<dyn Forward>> {
     fn pack_as<T: Real>(shapes: &[Shape], write: WriteLine) -> Option<Arc<dyn Forward>> {
-        let layer = |(depth, &shape)| Dense::from_lines(shape, |input, line| write(depth, input, line));
+        let layer =
+            |(depth, &shape)| Dense::from_lines(shape, |input, line| write(depth, input, line));
         let layers: Vec<Dense<T>> = shapes.iter().enumerate().map(layer).collect();
         layers.iter().all(Dense::is_finite).then(|| Arc::new(layers) as _)
     }
@@ -94,7 +104,11 @@ pub(crate) fn pack(shapes: &[Shape], precision: Precision, write: WriteLine) -> 
     }
 }
 
-pub(crate) fn start(network: &Network, descent: Descent, memory: Option<&Memory>) -> Box<dyn Engine> {
+pub(crate) fn start(
+    network: &Network,
+    descent: Descent,
+    memory: Option<&Memory>,
+) -> Box<dyn Engine> {
     network.weights.train(network, descent, memory)
 }
 
@@ -103,9 +117,14 @@ impl<T: Real> Forward for Vec<Dense<T>> {
         self.iter().map(Dense::layer).collect()
     }
 
-fn train(&self, network: &Network, descent: Descent, memory: Option<&Memory>) -> Box<dyn Engine> {
-Box::new(Backpropagation::new(self.clone(), network, descent, memory))
-}
+    fn train(
+        &self,
+        network: &Network,
+        descent: Descent,
+        memory: Option<&Memory>,
+    ) -> Box<dyn Engine> {
+        Box::new(Backpropagation::new(self.clone(), network, descent, memory))
+    }
 
     fn write_nets(&self, inputs: &Inputs, rows: &Features, nets: &mut [f64]) {
         let units = self[self.len() - 1].shape.units;
@@ -136,7 +155,12 @@ struct Backpropagation<T: Real> {
 }
 
 impl<T: Real> Backpropagation<T> {
-    fn new(layers: Vec<Dense<T>>, network: &Network, descent: Descent, memory: Option<&Memory>) -> Self {
+    fn new(
+        layers: Vec<Dense<T>>,
+        network: &Network,
+        descent: Descent,
+        memory: Option<&Memory>,
+    ) -> Self {
         let memory = memory.filter(|memory| memory.suits(descent));
         Self {
             inputs: network.inputs.clone(),

@@ -161,16 +161,25 @@ impl TryFrom<Parts> for Network {
         }
         Self::assemble(scaling, shapes, softmax, precision, &mut |depth, input, line| {
             let Layer { weights, biases, .. } = &layers[depth];
-            line.copy_from_slice(weights.as_slice().chunks(line.len()).nth(input).unwrap_or(biases));
+            line.copy_from_slice(
+                weights.as_slice().chunks(line.len()).nth(input).unwrap_or(biases),
+            );
         })
     }
 }
 
 impl Network {
     /// A network of `shapes`, which have been checked, with the weights that `write` gives.
-    pub(crate) fn assemble(scaling: Option<Scaling>, shapes: Vec<Shape>, softmax: bool, precision: Precision, write: WriteLine) -> Result<Self> {
+    pub(crate) fn assemble(
+        scaling: Option<Scaling>,
+        shapes: Vec<Shape>,
+        softmax: bool,
+        precision: Precision,
+        write: WriteLine,
+    ) -> Result<Self> {
         let reason = "a weight is too large for the `precision`";
-        let weights = engine::pack(&shapes, precision, write).ok_or_else(|| Error::Unsuitable { reason: reason.into() })?;
+        let weights = engine::pack(&shapes, precision, write)
+            .ok_or_else(|| Error::Unsuitable { reason: reason.into() })?;
         let inputs = Arc::new(Inputs::new(scaling));
         let network = Self { inputs, shapes, weights, softmax: false, precision };
         if softmax { network.with_softmax() } else { Ok(network) }

@@ -83,7 +83,9 @@ impl Mlp {
         let shapes: Vec<Shape> = sizes.windows(2).enumerate().map(shape).collect();
         check_shapes(&shapes)?;
         let scaling = self.rescale.then(|| Scaling::fit(batch.features(), batch.weights()));
-        let mut draw = |depth: usize, input, line: &mut [f64]| draw_line(shapes[depth], input, generator, line);
+        let mut draw = |depth: usize, input, line: &mut [f64]| {
+            draw_line(shapes[depth], input, generator, line)
+        };
         Network::assemble(scaling.transpose()?, shapes.clone(), softmax, self.precision, &mut draw)
     }
 

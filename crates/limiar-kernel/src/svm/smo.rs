@@ -10,7 +10,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use limiar_linalg::{Aligned, PANEL, Real, Vector, lanes};
+use limiar_linalg::{PANEL, Real, Vector, lanes};
 
 /// Stands in for a curvature that is not positive, so that the step goes as far as it can.
 const FLAT: f64 = 1e-20;
@@ -48,25 +48,36 @@ pub(super) struct WorkingSet<'a, T: Real> {
     pub(super) variables: Vec<Variable>,
     /// The kernel matrix, each row padded to whole panels like the arrays below.
     kernel: &'a [T],
-    diagonal: Aligned<T>,
-    gradient: Aligned<T>,
+    diagonal: &'a mut [T],
+    gradient: &'a mut [T],
     /// 0 where a variable can rise and ∞ where not, so that searches need no branch.
-    rise_barrier: Aligned<T>,
-    fall_barrier: Aligned<T>,
+    rise_barrier: &'a mut [T],
+    fall_barrier: &'a mut [T],
+}
+
+/// The numbers that a working set of `len` variables needs room for.
+pub(super) fn room_for(len: usize) -> usize {
+    (len + 4) * len.next_multiple_of(PANEL)
 }
 
 impl<'a, T: Real> WorkingSet<'a, T> {
+    /// `room` begins with the kernel matrix.
     pub(super) fn new(
         variables: Vec<Variable>,
         gradient: impl Iterator<Item = f64>,
-        kernel: &'a [T],
+        room: &'a mut [T],
     ) -> Self {
         let stride = variables.len().next_multiple_of(PANEL);
-        let [diagonal, mut values, mut rise_barrier, mut fall_barrier] =
-            [(); 4].map(|()| Aligned::zeros(stride));
+        let (kernel, rest) = room.split_at_mut(variables.len() * stride);
+        let (kernel, mut rest) = (&*kernel, rest.chunks_exact_mut(stride));
+        let [diagonal, values, rise_barrier, fall_barrier] =
+            [T::ZERO, T::ZERO, T::INFINITY, T::INFINITY].map(|value| {
+                let values = rest.next().unwrap_or_default();
+                values.fill(value);
+                values
+            });
         values.iter_mut().zip(gradient).for_each(|(value, g)| *value = T::from_f64(g));
-        rise_barrier.fill(T::INFINITY);
-        fall_barrier.fill(T::INFINITY);
+
         let mut set =
             Self { variables, kernel, diagonal, gradient: values, rise_barrier, fall_barrier };
         for i in 0..set.variables.len() {
@@ -197,9 +208,9 @@ mod tests {
         ) {
             let value = |i: usize, j: usize| (-(points[i].0 - points[j].0).powi(2)).exp();
             let (len, target) = (points.len(), |i: usize| [-1.0, 1.0][i % 2]);
-            let kernel: Vec<f64> = (0..len * PANEL).map(|at| value(at / PANEL, at % PANEL % len)).collect();
+            let mut room: Vec<f64> = (0..room_for(len)).map(|at| value(at / PANEL % len, at % PANEL % len)).collect();
             let variables = (0..len).map(|i| Variable { beta: 0.0, limit: target(i) * points[i].1 });
-            let mut set = WorkingSet::new(variables.collect(), (0..len).map(target), &kernel);
+            let mut set = WorkingSet::new(variables.collect(), (0..len).map(target), &mut room);
             let mut objective = 0.0;
             while dispatch!(limiar_linalg::level(), simd => set.optimise(simd, 1e-2, 1)) == 1 {
                 let beta = |i: usize| set.variables[i].beta;

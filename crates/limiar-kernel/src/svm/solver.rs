@@ -15,7 +15,7 @@ use limiar_linalg::{Aligned, PANEL, Real, level};
 
 use super::problem::{Problem, SMALL};
 use super::select::Violations;
-use super::smo::{Variable, WorkingSet};
+use super::smo::{Variable, WorkingSet, room_for};
 use crate::gram::Gram;
 use crate::sums::{Sums, check_finite};
 
@@ -39,7 +39,7 @@ pub(super) struct Solver<T: Real> {
     steps: u64,
     is_stalled: bool,
     violations: Violations,
-    /// Room for a working set's kernel matrix.
+    /// Room for a working set.
     block: Aligned<T>,
 }
 
@@ -134,8 +134,8 @@ impl<T: Real> Solver<T> {
         places.sort_by_key(|&place| gram.needs_differences(sums.samples()[place]));
 
         let entries = places.len() * places.len().next_multiple_of(PANEL);
-        if self.block.len() < entries {
-            self.block = Aligned::zeros(entries);
+        if self.block.len() < room_for(places.len()) {
+            self.block = Aligned::zeros(room_for(places.len()));
         }
         sums.write_block(gram, &places, &mut self.block);
         check_finite(&self.block[..entries])?;
@@ -145,7 +145,7 @@ impl<T: Real> Solver<T> {
         let gradient =
             |&i: &usize| problem.limits[i].signum() - sums.values()[i] - top.midpoint(bottom);
         let variables = places.iter().map(variable).collect();
-        let mut set = WorkingSet::new(variables, places.iter().map(gradient), &self.block);
+        let mut set = WorkingSet::new(variables, places.iter().map(gradient), &mut self.block);
         // A little past the goal, so that rounding does not call for another round.
         let tolerance = goal.max(0.8 * problem.tolerance);
         self.steps += dispatch!(level(), simd => set.optimise(simd, tolerance, most_steps));

@@ -4,6 +4,7 @@
 //! bytes leaves in doubt, depends on their values, so those two are tried on a few of the rows. The
 //! trial counts work and reads no clock, so the same rows get the same method.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use limiar_core::random::spread;
@@ -35,6 +36,10 @@ const CHEAP: usize = 2_500;
 /// Neighbours in a trial: the usual five, and the row itself.
 const TRIAL_K: usize = 6;
 
+/// A tree of one row in `THINNING` is about `GROWTH` times as quick to search, if either is quick.
+const THINNING: usize = 8;
+const GROWTH: usize = 4;
+
 type Built = Arc<dyn Filter>;
 
 pub(super) fn fastest(rows: &Features, metric: Metric) -> Built {
@@ -42,17 +47,13 @@ pub(super) fn fastest(rows: &Features, metric: Metric) -> Built {
     let build = |method| build(rows, metric, method);
     if rows.len() <= BATCH {
         fallback()
-    } else if is_thin(rows) {
+    } else if rows.is_thinner_than(DENSE_ENOUGH) {
         build(Method::Inverted).unwrap_or_else(fallback)
     } else if metric == Metric::Hamming || rows.width() > Frame::MAX_WIDTH {
         build(Method::Bits).or_else(|| build(Method::Packed)).unwrap_or_else(fallback)
     } else {
         by_trial(rows, &Frame::new(rows, metric)).unwrap_or_else(fallback)
     }
-}
-
-fn is_thin(rows: &Features) -> bool {
-    rows.len() * rows.width() > DENSE_ENOUGH * rows.stored_count()
 }
 
 fn by_trial(rows: &Features, frame: &Frame) -> Option<Built> {
@@ -74,18 +75,26 @@ fn by_trial(rows: &Features, frame: &Frame) -> Option<Built> {
     };
     if float_cost > CHEAP {
         let tree = || tried(Arc::new(Tree::new(rows, frame)));
-        let tree_first = rows.width() <= WIDE && least_cost > 2 * CHEAP;
+        let forecast = LazyCell::new(|| forecast_tree(rows, frame));
+        let tree_first = rows.width() <= WIDE && least_cost > 2 * CHEAP && *forecast < least_cost;
         if !(tree_first && beats(tree(), least_cost)) {
             let filter = bytes.and_then(|bytes| scan_of(bytes, rows));
             let fine =
                 filter.is_some_and(|filter| beats(tried(filter), (float_cost + least_cost) / 2));
             // Rounding does badly where a few features dwarf the rest, and there a tree does well.
-            if !fine && !tree_first && rows.width() <= 4 * WIDE && float_cost > 2 * CHEAP {
+            let may_suit = rows.width() <= 4 * WIDE && float_cost > 2 * CHEAP;
+            if !fine && !tree_first && may_suit && *forecast < float_cost {
                 beats(tree(), 0);
             }
         }
     }
     best.map(|(_, filter)| filter).or_else(|| scan_of(floats, rows))
+}
+
+/// Roughly what a [`trial`] of a tree would give, from one that is much quicker to build.
+fn forecast_tree(rows: &Features, frame: &Frame) -> usize {
+    let sample = rows.select(&Vec::from_iter(spread(rows.len(), rows.len().div_ceil(THINNING))));
+    GROWTH * trial(&Tree::new(&sample, frame), &sample, frame.metric())
 }
 
 /// Roughly the cycles that a query takes, beyond measuring the neighbours that it finds.
@@ -109,7 +118,7 @@ pub(super) fn build(rows: &Features, metric: Metric, method: Method) -> Option<B
         (Method::Inverted, Metric::Chebyshev) => None,
         (Method::Inverted, _) => Some(Arc::new(Inverted::new(rows, metric))),
         _ if rows.width() > Frame::MAX_WIDTH => None,
-        _ if is_thin(rows) && rows.len() * rows.width() > MAX_FILLED => None,
+        _ if rows.is_thinner_than(DENSE_ENOUGH) && rows.len() * rows.width() > MAX_FILLED => None,
         (Method::Bits, Metric::Hamming) => scan_of(Bits::new(rows), rows),
         (Method::Packed, Metric::Hamming) => scan_of(Symbols { width: rows.width() }, rows),
         (Method::Bits, _) | (_, Metric::Hamming) => None,

@@ -2,7 +2,9 @@
 
 use fearless_simd::dispatch;
 use limiar_core::nalgebra::DMatrix;
-use limiar_linalg::{Block, Blocks, Extent, PANEL, Real, add_product, all_finite, level, widened_dot};
+use limiar_linalg::{
+    Block, Blocks, Extent, PANEL, Real, add_product, all_finite, level, widened_dot,
+};
 
 use crate::Layer;
 use crate::layer::Shape;
@@ -100,10 +102,11 @@ impl<T: Real> Dense<T> {
     }
 
     pub(super) fn is_finite(&self) -> bool {
-all_finite(self.weights.as_flattened().as_flattened()) && all_finite(self.biases.as_flattened())
-}
+        all_finite(self.weights.as_flattened().as_flattened())
+            && all_finite(self.biases.as_flattened())
+    }
 
-pub(super) fn squared_norm(&self) -> f64 {
+    pub(super) fn squared_norm(&self) -> f64 {
         let (weights, biases) =
             (self.weights.as_flattened().as_flattened(), self.biases.as_flattened());
         widened_dot(weights, weights) + widened_dot(biases, biases)

@@ -30,8 +30,8 @@ impl<T: Real> State<T> {
             start += (shape.inputs + 1) * shape.units;
             let recall = |values: Option<&Vec<f64>>| match values {
                 Some(values) => Dense::from_lines(shape, |input, line| {
-line.copy_from_slice(&values[first + input * shape.units..][..shape.units]);
-}),
+                    line.copy_from_slice(&values[first + input * shape.units..][..shape.units]);
+                }),
                 None => Dense::zeros(shape),
             };
             let mut transposed = Blocks::zeros(if depth == 0 { 0 } else { layer.weights.len() });
