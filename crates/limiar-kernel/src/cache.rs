@@ -18,7 +18,7 @@ struct Costs {
 /// one takes fresh pages from the system.
 const SMALL_BYTES: usize = 24 << 20;
 const SMALL_COSTS: Costs = Costs { read: 16, write: 30 };
-const LARGE_COSTS: Costs = Costs { read: 32, write: 60 };
+const LARGE_COSTS: Costs = Costs { read: 32, write: 170 };
 const CLEARING_COST: usize = 4;
 
 pub(crate) const DEFAULT_MEGABYTES: f64 = 512.0;

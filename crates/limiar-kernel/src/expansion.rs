@@ -3,8 +3,6 @@
 //! Each kernel value is computed once, however many machines use it. The sums run in `f32` where
 //! its noise is small; a decision within that noise of 0 is redone in `f64`, so its sign stands.
 
-use std::collections::BTreeMap;
-
 use limiar_core::{Features, Result, check};
 use limiar_linalg::{Aligned, Real, add_weighted_rows, dot};
 use rayon::prelude::*;
@@ -56,7 +54,8 @@ impl Expansion {
             let normals = normals(support, machines)?;
             let one_term = |(i, machine): (usize, &Machine)| Machine::new([(i, 1.0)], machine.bias);
             let machines: Vec<_> = machines.iter().enumerate().map(one_term).collect();
-            let route = route_for(kernel, &normals);
+            // Queries are like the support vectors, and may be far sparser than their sums.
+            let route = route_for(kernel, support);
             return Ok(Self::Double(Prepared::new(kernel, route, normals, &[], machines)));
         }
         let route = route_for(kernel, support);
@@ -201,14 +200,12 @@ fn normals(support: &Features, machines: &[Machine]) -> Result<Features<'static>
         return Features::dense(weights.collect::<Vec<_>>(), support.width());
     }
     let normal = |machine: &Machine| {
-        let mut weights = BTreeMap::new();
-        for (i, beta) in machine.terms() {
-            support
-                .row(i)
-                .non_zeros()
-                .for_each(|(at, x)| *weights.entry(at).or_insert(0.0) += beta * x);
-        }
-        weights
+        let term =
+            |(i, beta): (usize, f64)| support.row(i).non_zeros().map(move |(at, x)| (at, beta * x));
+        let mut entries: Vec<_> = machine.terms().flat_map(term).collect();
+        entries.sort_by_key(|&(at, _)| at);
+        let total = |same: &[(usize, f64)]| (same[0].0, same.iter().map(|entry| entry.1).sum());
+        Vec::from_iter(entries.chunk_by(|a, b| a.0 == b.0).map(total))
     };
     Features::sparse(machines.iter().map(normal), support.width())
 }

@@ -95,7 +95,7 @@ fn reduce_with<S: Simd, T: Real, C: Combine, X: Real, Z: Real>(simd: S, x: &[X],
     let z = &z[..x.len()];
     let mut totals = [Vector::<T, S>::splat(simd, T::ZERO); CHAINS];
     let (xs, zs) = (x.chunks_exact(CHAINS * width), z.chunks_exact(CHAINS * width));
-    let rest = xs.remainder().chunks(width).zip(zs.remainder().chunks(width));
+    let (whole, last) = (x.len() - x.len() % (CHAINS * width), x.len() - x.len() % width);
     for (x, z) in xs.zip(zs) {
         for (chain, total) in totals.iter_mut().enumerate() {
             let part = chain * width..(chain + 1) * width;
@@ -106,14 +106,15 @@ fn reduce_with<S: Simd, T: Real, C: Combine, X: Real, Z: Real>(simd: S, x: &[X],
             );
         }
     }
-    for (x, z) in rest {
+    for (x, z) in x[whole..].chunks_exact(width).zip(z[whole..].chunks_exact(width)) {
         totals[0] = C::step(totals[0], load::<S, T, X>(simd, x), load::<S, T, Z>(simd, z));
     }
-    let mut joined = totals[0];
-    for lane in 0..width {
-        let [a, b, c, d] = [totals[0][lane], totals[1][lane], totals[2][lane], totals[3][lane]];
-        joined[lane] = C::join(C::join(a, b), C::join(c, d));
+    if last < x.len() {
+        let (x, z) = (load::<S, T, X>(simd, &x[last..]), load::<S, T, Z>(simd, &z[last..]));
+        totals[0] = C::step(totals[0], x, z);
     }
+    let [a, b, c, d] = totals;
+    let mut joined = C::join_lanes(C::join_lanes(a, b), C::join_lanes(c, d));
     for round in (0..width.ilog2()).rev() {
         for lane in 0..1 << round {
             joined[lane] = C::join(joined[lane], joined[lane + (1 << round)]);

@@ -5,7 +5,7 @@
 
 use fearless_simd::dispatch;
 use limiar_core::{Batch, Features, Row};
-use limiar_linalg::{Aligned, Real, STACK, level, prefetch};
+use limiar_linalg::{Aligned, Real, STACK, dot, level, prefetch};
 
 use crate::Scaling;
 use crate::rate::Rate;
@@ -14,13 +14,14 @@ use crate::weights::Layout;
 /// A stage holds about this many values, and at most so many rows.
 const STAGED_VALUES: usize = 1024;
 const MAX_STAGED_ROWS: usize = 64;
+const SPARSE_ROWS: usize = 4;
 
 /// What all the teams share.
 pub(crate) struct Lesson<'a> {
     pub(crate) rate: Rate,
     pub(crate) batch: &'a Batch<'a>,
-    /// Applied to dense rows; sparse ones come scaled already.
     pub(crate) scaling: Option<&'a Scaling>,
+    pub(crate) centred_columns: &'a [usize],
     pub(crate) rows: &'a [usize],
 }
 
@@ -52,6 +53,16 @@ impl<'a> Input<'a> {
             Self::Sparse(row) => row,
         }
     }
+
+    fn squared_norm(self) -> f64 {
+        match self {
+            Self::Dense { padded: few @ ([_] | [_, _] | [_, _, _]), .. } => {
+                few.iter().map(|x| x * x).sum()
+            }
+            Self::Dense { padded, .. } => dot(padded, padded),
+            Self::Sparse(row) => row.squared_norm(),
+        }
+    }
 }
 
 /// The next few rows.
@@ -60,6 +71,9 @@ pub(crate) struct Stage {
     examples: Vec<Example>,
     /// Their values, `stride` to a row; none if they are sparse.
     values: Aligned<f64>,
+    /// Sparse rows once scaled, and where each starts and ends.
+    scaled: (Vec<u32>, Vec<f64>),
+    bounds: Vec<usize>,
     stride: usize,
     capacity: usize,
 }
@@ -71,9 +85,17 @@ impl Stage {
             Layout::ByFeature => features.width(),
             Layout::ByNeuron => features.width().next_multiple_of(STACK),
         };
-        let capacity =
-            STAGED_VALUES.checked_div(stride).map_or(4, |rows| rows.clamp(1, MAX_STAGED_ROWS));
-        Self { examples: Vec::new(), values: Aligned::zeros(capacity * stride), stride, capacity }
+        let capacity = STAGED_VALUES
+            .checked_div(stride)
+            .map_or(SPARSE_ROWS, |rows| rows.clamp(1, MAX_STAGED_ROWS));
+        Self {
+            examples: Vec::new(),
+            values: Aligned::zeros(capacity * stride),
+            scaled: Default::default(),
+            bounds: Vec::new(),
+            stride,
+            capacity,
+        }
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -91,19 +113,62 @@ impl Stage {
             self.write_values(lesson, values, rows, later);
         } else {
             later.iter().take(self.capacity).for_each(|&row| features.row(row).prefetch());
+            self.scale_sparse(lesson, rows);
         }
-        let (values, stride) = (&*self.values, self.stride);
+        let mut examples = std::mem::take(&mut self.examples);
         let example = |(at, &row): (usize, &usize)| {
-            let input = || match stride {
-                0 => features.row(row),
-                _ => values[at * stride..][..stride].into(),
-            };
+            let squared_norm = || 1.0 + self.input(&self.values, lesson, at, row).squared_norm();
             let weight = batch.weight(row);
-            let step = lesson.rate.for_row(weight, || 1.0 + input().squared_norm());
-            Example { row, class: labels[row], weight, step }
+            Example {
+                row,
+                class: labels[row],
+                weight,
+                step: lesson.rate.for_row(weight, squared_norm),
+            }
         };
-        self.examples.clear();
-        self.examples.extend(rows.iter().enumerate().map(example));
+        examples.clear();
+        examples.extend(rows.iter().enumerate().map(example));
+        self.examples = examples;
+    }
+
+    fn scale_sparse(&mut self, lesson: &Lesson, rows: &[usize]) {
+        let Some(scaling) = lesson.scaling else { return };
+        let (columns, values) = &mut self.scaled;
+        columns.clear();
+        values.clear();
+        self.bounds.resize(1, 0);
+        for &row in rows {
+            scaling.append(
+                lesson.batch.features().row(row),
+                lesson.centred_columns,
+                columns,
+                values,
+            );
+            self.bounds.push(values.len());
+        }
+    }
+
+    /// The input at a place on the stage, which is the batch's `row`. `values` are the stage's own.
+    #[inline(always)]
+    fn input<'a>(
+        &'a self,
+        values: &'a [f64],
+        lesson: &'a Lesson,
+        at: usize,
+        row: usize,
+    ) -> Input<'a> {
+        let width = lesson.batch.width();
+        if self.stride > 0 {
+            Input::Dense { padded: &values[at * self.stride..][..self.stride], width }
+        } else if let Some(&[start, end]) = self.bounds.get(at..at + 2) {
+            Input::Sparse(Row::sparse(
+                &self.scaled.0[start..end],
+                &self.scaled.1[start..end],
+                width,
+            ))
+        } else {
+            Input::Sparse(lesson.batch.features().row(row))
+        }
     }
 
     fn write_values<T: Real>(
@@ -133,13 +198,10 @@ impl Stage {
         &'a self,
         lesson: &'a Lesson,
     ) -> impl Iterator<Item = (&'a Example, Input<'a>)> {
-        let (values, stride, width) = (&*self.values, self.stride, lesson.batch.width());
+        let values = &*self.values;
         self.examples.iter().enumerate().map(
             #[inline(always)]
-            move |(at, example)| match stride {
-                0 => (example, Input::Sparse(lesson.batch.features().row(example.row))),
-                _ => (example, Input::Dense { padded: &values[at * stride..][..stride], width }),
-            },
+            move |(at, example)| (example, self.input(values, lesson, at, example.row)),
         )
     }
 }

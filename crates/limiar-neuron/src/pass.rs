@@ -69,9 +69,13 @@ impl Team {
         }
     }
 
-    /// Each neuron's weights and its bias.
-    pub(crate) fn neurons(&self) -> impl Iterator<Item = (Vec<f64>, f64)> {
-        (0..self.len).map(|neuron| (self.weights.of(neuron), self.biases.as_flattened()[neuron]))
+    pub(crate) fn biases(&self) -> &[f64] {
+        &self.biases.as_flattened()[..self.len]
+    }
+
+    /// Writes the weights feature by feature, `stride` apart.
+    pub(crate) fn write_weights(&self, out: &mut [f64], stride: usize) {
+        (0..self.len).for_each(|neuron| self.weights.write(neuron, &mut out[neuron..], stride));
     }
 
     /// Gives each neuron in turn the weights and the bias that `next` makes.

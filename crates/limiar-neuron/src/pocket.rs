@@ -20,8 +20,7 @@ pub(crate) const MAX_WAITING_WEIGHTS: usize = 1 << 17;
 #[inline(always)]
 pub(crate) fn is_right(nets: &[f64], class: usize) -> bool {
     match *nets {
-        [net] if class == 1 => net > 0.0,
-        [net] => net < 0.0,
+        [net] => (class == 1) & (net > 0.0) | (class != 1) & (net < 0.0),
         _ => nets.iter().filter(|&&net| net >= nets[class]).count() == 1,
     }
 }
@@ -80,11 +79,17 @@ impl Best {
 fn mistakes(candidates: &[LinearModel], batch: &Batch, rows: Range<usize>) -> Vec<f64> {
     let (features, count) = (batch.features().slice(rows.clone()), candidates[0].function_count());
     let mut nets = vec![0.0; rows.len() * count];
+    let (labels, weights) = (&batch.labels()[rows.clone()], batch.weights().map(|all| &all[rows]));
     let wrong = |neurons: &LinearModel| {
         neurons.write_values(&features, &mut nets);
-        let cost =
-            |(row, nets)| batch.weight(row) * f64::from(!is_right(nets, batch.labels()[row]));
-        rows.clone().zip(nets.chunks_exact(count)).map(cost).sum()
+        let wrong =
+            nets.chunks_exact(count).zip(labels).map(|(nets, &class)| !is_right(nets, class));
+        match weights {
+            Some(weights) => {
+                wrong.zip(weights).map(|(wrong, weight)| f64::from(wrong) * weight).sum()
+            }
+            None => wrong.map(u32::from).sum::<u32>().into(),
+        }
     };
     candidates.iter().map(wrong).collect()
 }

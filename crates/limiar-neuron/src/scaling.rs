@@ -3,13 +3,11 @@
 use std::f64::consts::FRAC_PI_2;
 
 use fearless_simd::dispatch;
-use limiar_core::{Error, Features, Moments, Result, Row, SparseRows, check, store};
+use limiar_core::{Features, Moments, Result, Row, check, store};
 use limiar_linalg::{Real, add_scaled, level};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// The most values that centring may add to sparse rows.
-const MAX_FILLED: usize = 1 << 30;
 /// Dense rows in one thread's share of a pass.
 const SHARE_ROWS: usize = 8192;
 
@@ -106,35 +104,46 @@ impl Scaling {
         (0..self.centre.len()).filter(|&column| self.centre[column] != 0.0).collect()
     }
 
-    /// The `(column, value)` pairs of a scaled row, in order, given the
+    /// Appends the columns of a scaled row, in order, and their values, given the
     /// [`centred_columns`](Self::centred_columns). Those that it leaves out are 0.
     #[doc(hidden)]
-    pub fn entries<'a>(
-        &'a self,
-        row: Row<'a>,
-        centred: &'a [usize],
-    ) -> impl Iterator<Item = (usize, f64)> + 'a {
-        let (mut stored, mut centred) = (row.non_zeros().peekable(), centred.iter().peekable());
-        std::iter::from_fn(move || {
-            let next = stored.peek().map_or(usize::MAX, |entry| entry.0);
-            let (column, x) = match centred.next_if(|&&column| column <= next) {
-                Some(&column) if column < next => (column, 0.0),
-                _ => stored.next()?,
-            };
-            Some((column, (x - self.centre[column]) * self.factors[column]))
-        })
-    }
-
-    /// A scaled, sparse copy of the rows.
-    pub(crate) fn apply(&self, features: &Features) -> Result<Features<'static>> {
-        let centred = self.centred_columns();
-        let what = "the values in centred columns of sparse rows";
-        check::size(what, &[centred.len(), features.len()], MAX_FILLED)?;
-        let mut scaled = SparseRows::new(features.width());
-        for (index, row) in features.rows().enumerate() {
-            scaled.push(self.entries(row, &centred)).map_err(|_| Error::Overflow { row: index })?;
+    pub fn append(
+        &self,
+        row: Row,
+        centred: &[usize],
+        columns: &mut Vec<u32>,
+        values: &mut Vec<f64>,
+    ) {
+        let Some((mut stored_columns, mut stored)) = row.as_sparse() else {
+            let (stored_columns, stored): (Vec<_>, Vec<_>) =
+                row.non_zeros().map(|(column, x)| (column as u32, x)).unzip();
+            return self.append(
+                Row::sparse(&stored_columns, &stored, row.width()),
+                centred,
+                columns,
+                values,
+            );
+        };
+        let first = columns.len();
+        for &column in centred {
+            let mut x = 0.0;
+            while stored_columns.first().is_some_and(|&next| next as usize <= column) {
+                if stored_columns[0] as usize == column {
+                    x = stored[0];
+                } else {
+                    columns.push(stored_columns[0]);
+                    values.push(stored[0]);
+                }
+                (stored_columns, stored) = (&stored_columns[1..], &stored[1..]);
+            }
+            columns.push(column as u32);
+            values.push(x - self.centre[column]);
         }
-        Ok(scaled.into())
+        columns.extend_from_slice(stored_columns);
+        values.extend_from_slice(stored);
+        for (z, &column) in values[first..].iter_mut().zip(&columns[first..]) {
+            *z *= self.factors[column as usize];
+        }
     }
 }
 
@@ -156,8 +165,8 @@ fn weight_of_non_zeros(features: &Features, weights: Option<&[f64]>) -> Vec<f64>
                 add(&mut totals, values, weight);
             } else if let Some(values) = row.as_dense::<f64>() {
                 add(&mut totals, values, weight);
-            } else {
-                row.non_zeros().for_each(|(column, _)| totals[column] += weight);
+            } else if let Some((columns, _)) = row.as_sparse() {
+                columns.iter().for_each(|&column| totals[column as usize] += weight);
             }
         }
         totals

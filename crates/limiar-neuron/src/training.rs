@@ -40,8 +40,7 @@ pub struct NeuronTraining<'a, R> {
     settings: Online<R>,
     batch: Batch<'a>,
     scaling: Option<Scaling>,
-    /// Sparse rows are scaled once, here; dense ones as they are read.
-    scaled: Option<Batch<'a>>,
+    centred_columns: Vec<usize>,
     teams: Vec<Team>,
     rate: Rate,
     pocket: Option<Best>,
@@ -87,9 +86,6 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
             (Coding::AsGiven, None) => Some(Scaling::fit(batch.features(), batch.weights())?),
             (Coding::AsGiven, earlier) => earlier,
         };
-        let scaled = scaling.as_ref().filter(|_| batch.features().is_sparse());
-        let scaled = scaled.map(|scaling| batch.with_features(scaling.apply(batch.features())?));
-
         let threaded = !R::POCKET && count * batch.features().stored_count() >= THREADED_WORK;
         let layout = Layout::choose(batch.features(), count);
         let team_len = count
@@ -106,7 +102,7 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
         let history = from.map_or(Vec::new(), |model| model.history.clone());
         let mut training = Self {
             batch: batch.clone(),
-            scaled: scaled.transpose()?,
+            centred_columns: scaling.as_ref().map_or(Vec::new(), Scaling::centred_columns),
             scaling,
             teams: (0..count).step_by(team_len).map(team).collect(),
             rate: Rate::Fixed(settings.rate.given().unwrap_or(1.0)),
@@ -217,7 +213,8 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
         loop {
             let lesson = Lesson {
                 rate: self.rate,
-                batch: self.scaled.as_ref().unwrap_or(&self.batch),
+                batch: &self.batch,
+                centred_columns: &self.centred_columns,
                 scaling: self.scaling.as_ref(),
                 rows: &self.order[self.visited..end],
             };
@@ -307,10 +304,15 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
 
     /// The latest weights, in the units of the raw rows.
     fn current(&self) -> Result<LinearModel> {
-        let (weights, biases): (Vec<_>, Vec<_>) = self.teams.iter().flat_map(Team::neurons).unzip();
-        let factor = |j: usize| self.scaling.as_ref().map_or(1.0, |scaling| scaling.factors()[j]);
-        let weights =
-            DMatrix::from_fn(biases.len(), self.batch.width(), |i, j| weights[i][j] * factor(j));
+        let biases: Vec<f64> = self.teams.iter().flat_map(Team::biases).copied().collect();
+        let (mut weights, count) = (DMatrix::zeros(biases.len(), self.batch.width()), biases.len());
+        let mut first = 0;
+        for team in &self.teams {
+            team.write_weights(&mut weights.as_mut_slice()[first..], count);
+            first += team.biases().len();
+        }
+        let factors = self.scaling.iter().flat_map(Scaling::factors);
+        weights.column_iter_mut().zip(factors).for_each(|(mut column, &factor)| column *= factor);
         match &self.scaling {
             Some(scaling) => LinearModel::centred(&weights, biases, scaling.centre().to_vec()),
             None => LinearModel::new(&weights, biases),
@@ -339,12 +341,20 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
     /// The mean `‖x‖²` of a sample of the scaled rows, times the mean weight.
     fn typical_squared_norm(&self) -> f64 {
         let Some(scaling) = &self.scaling else { return 1.0 };
-        let centred = scaling.centred_columns();
+
         let sample = self.order.iter().step_by(self.order.len().div_ceil(SAMPLED_ROWS));
         let count = sample.len() as f64;
-        let entries =
-            sample.flat_map(|&row| scaling.entries(self.batch.features().row(row), &centred));
-        let squares: f64 = entries.map(|(_, x)| x * x).sum();
+        let (mut columns, mut values, mut squares) = (Vec::new(), Vec::new(), 0.0);
+        for &row in sample {
+            scaling.append(
+                self.batch.features().row(row),
+                &self.centred_columns,
+                &mut columns,
+                &mut values,
+            );
+            squares += values.drain(..).map(|z| z * z).sum::<f64>();
+            columns.clear();
+        }
         (1.0 + squares / count) * self.total_weight / self.order.len() as f64
     }
 }

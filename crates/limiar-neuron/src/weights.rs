@@ -48,10 +48,10 @@ impl Weights {
         Self { values: Aligned::zeros(len), width, layout }
     }
 
-    /// One neuron's weights.
-    pub(crate) fn of(&self, neuron: usize) -> Vec<f64> {
-        let (first, step) = self.places(neuron);
-        self.values[first..].iter().step_by(step).take(self.width).copied().collect()
+    /// Writes one neuron's weights, `stride` apart.
+    pub(crate) fn write(&self, neuron: usize, out: &mut [f64], stride: usize) {
+        let ((first, step), values) = (self.places(neuron), &*self.values);
+        (0..self.width).for_each(|j| out[j * stride] = values[first + j * step]);
     }
 
     pub(crate) fn set(&mut self, neuron: usize, weights: &[f64]) {

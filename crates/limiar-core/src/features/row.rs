@@ -33,6 +33,13 @@ impl<'a> From<&'a [f32]> for Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// A sparse row, whose `columns` ascend and are below `width`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn sparse(columns: &'a [u32], values: &'a [f64], width: usize) -> Self {
+        Self(Layout::Sparse { columns, values, width })
+    }
+
     /// The number of features.
     #[inline]
     pub fn width(self) -> usize {

@@ -80,6 +80,7 @@ impl<T: Real> Sheet<T> {
             return;
         };
         entries.clear();
+        let (mut columns, mut scaled) = (Vec::new(), Vec::new());
         rows.iter().for_each(|&row| features.row(row).prefetch());
         for (row, &index) in (0..).zip(rows) {
             let entry = |(column, x)| Entry { column: column as u32, row, value: T::from_f64(x) };
@@ -87,7 +88,14 @@ impl<T: Real> Sheet<T> {
             match &inputs.scaling {
                 None => entries.extend(values.non_zeros().map(entry)),
                 Some(scaling) => {
-                    entries.extend(scaling.entries(values, &inputs.centred_columns).map(entry))
+                    scaling.append(values, &inputs.centred_columns, &mut columns, &mut scaled);
+                    entries.extend(
+                        columns
+                            .drain(..)
+                            .map(|column| column as usize)
+                            .zip(scaled.drain(..))
+                            .map(entry),
+                    );
                 }
             }
         }

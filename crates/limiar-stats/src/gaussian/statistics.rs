@@ -83,20 +83,18 @@ impl GaussianStatistics {
         Self { groups: moments, scatters, fourth_moments: Vec::new() }
     }
 
-    /// The full statistics of groups that all the `samples` belong to, each with its `weights`.
+    /// The full statistics of groups that all the `samples` belong to, each given as its weights and
+    /// a point near its mean.
     pub(crate) fn of_weighted<'a>(
         samples: &Panels<f64>,
-        weights: impl Iterator<Item = &'a [f64]>,
+        groups: impl Iterator<Item = (&'a [f64], &'a [f64])>,
     ) -> Self {
-        let (width, first) = (samples.depth(), samples.sample(0));
-        let (samples, mut scatters) = (samples.lanewise(0), Vec::new());
-        let moments = |weights: &[f64]| {
-            // The first row may lie far from the group, so the mean is found twice over.
-            let (mut mean, mut weight) = (first.clone(), 0.0);
-            for _ in 0..2 {
-                let mut sums = vec![0.0; width];
-                weight = samples.add_deviations(weights, &mean, &mut sums);
-                add_scaled(&mut mean, if weight > 0.0 { weight.recip() } else { 0.0 }, &sums);
+        let (width, samples, mut scatters) = (samples.depth(), samples.lanewise(0), Vec::new());
+        let moments = |(weights, near): (&[f64], &[f64])| {
+            let (mut mean, mut sums) = (near.to_vec(), vec![0.0; width]);
+            let weight = samples.add_deviations(weights, near, &mut sums);
+            if weight > 0.0 {
+                mean.iter_mut().zip(sums).for_each(|(mean, sum)| *mean += sum / weight);
             }
             let mut lower = vec![0.0; triangle(width)];
             samples.add_outer_products(weights, &mean, &mut lower);
@@ -104,7 +102,7 @@ impl GaussianStatistics {
             scatters.push(Arc::new(Scatter::Triangle(lower)));
             Moments { weight, mean, scatter }
         };
-        let groups = weights.map(moments).collect();
+        let groups = groups.map(moments).collect();
         Self { groups, scatters, fourth_moments: Vec::new() }
     }
 

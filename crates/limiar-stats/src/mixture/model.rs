@@ -13,7 +13,7 @@ use crate::priors::{are_shares, shares};
 use crate::{ClassDensity, Covariance, Gaussians};
 
 /// Rows of at most this many features are packed a whole share at a time, and summed as they lie.
-pub(super) const NARROW: usize = 16;
+pub(super) const NARROW: usize = 24;
 /// Wider rows that are packed together: a whole number of panels.
 const BLOCK_ROWS: usize = 6 * PANEL;
 

@@ -141,7 +141,7 @@ impl<'a> GaussianMixtureTraining<'a> {
     fn expect(&mut self, steps: u64, stop: Option<Stop>) -> Result<()> {
         let (batch, kind) = (&self.problem.batch, self.problem.gathered);
         let longest = match kind {
-            _ if batch.width() <= NARROW / 4 => 2 * share_rows(1),
+            _ if batch.width() <= NARROW / 6 => 2 * share_rows(1),
             Covariance::Full | Covariance::Tied => share_rows(batch.width()),
             _ if batch.features().is_sparse() => share_rows(batch.width()),
             _ => (SHARE_VALUES / batch.width()).clamp(8 * PANEL, share_rows(1)),
@@ -200,7 +200,8 @@ fn expect_share(
         let components = responsibilities.chunks_exact_mut(rows.len().next_multiple_of(PANEL));
         let components = components.map(|each| weigh(&mut each[..rows.len()], weights));
         if kind == Covariance::Full && rows.width() <= NARROW {
-            GaussianStatistics::of_weighted(block.packed(), components)
+            let means = (0..).map(|at| model.components().mean(at));
+            GaussianStatistics::of_weighted(block.packed(), components.zip(means))
         } else {
             GaussianStatistics::of(&rows, &Vec::from_iter(components.map(members)), kind)
         }
