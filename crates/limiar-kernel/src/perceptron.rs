@@ -21,6 +21,8 @@ use crate::{Kernel, KernelFunction, KernelModel, cache};
 
 /// Points that are visited between two updates of `f` at all the others.
 const STRETCH: usize = 256;
+/// A stretch or two of rows with this many features make too few mistakes to repay packing them.
+const WIDE: usize = 1024;
 
 /// The settings of the dual perceptron. Many classes are set one against one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -161,8 +163,11 @@ impl<'a, K: KernelFunction + Clone> Job<'a, K> {
     fn new(settings: &DualPerceptron<K>, examples: &Examples<'a>) -> Result<Self> {
         check::at_least_one("epochs", settings.epochs)?;
         let kernel = settings.kernel.fitted(examples)?;
+        let few_and_wide = examples.len() <= 2 * STRETCH
+            && !examples.features().is_sparse()
+            && examples.width() >= WIDE;
         let route = Route::choose(
-            kernel.formula(),
+            kernel.formula().filter(|_| !few_and_wide),
             examples.features(),
             &examples.rows_by_class().concat(),
             false,
@@ -258,10 +263,17 @@ impl Run {
         let mut mistakes = 0;
         for start in (0..self.order.len()).step_by(STRETCH) {
             let stretch = self.order[start..self.order.len().min(start + STRETCH)].to_vec();
-            let corrected = self.visit(gram, &stretch);
-            if !corrected.is_empty() {
-                mistakes += corrected.len();
-                self.sums.set(gram, corrected.into_iter())?;
+            // Values that come one call at a time gain nothing from waiting for each other.
+            let at_once = if matches!(gram.route, Route::Calls) { 1 } else { STRETCH };
+            let before = mistakes;
+            for points in stretch.chunks(at_once) {
+                let corrected = self.visit(gram, points);
+                if !corrected.is_empty() {
+                    mistakes += corrected.len();
+                    self.sums.set(gram, corrected.into_iter())?;
+                }
+            }
+            if mistakes > before {
                 self.offer_to_pocket();
             }
         }
@@ -272,16 +284,19 @@ impl Run {
     fn visit(&mut self, gram: Gram<f64>, points: &[usize]) -> Vec<(usize, f64)> {
         let samples: Vec<usize> = points.iter().map(|&i| self.sums.samples()[i]).collect();
         let mut sums: Vec<f64> = points.iter().map(|&i| self.sums.values()[i]).collect();
-        let (mut columns, mut kernel_row, mut corrected) = (None, [0.0; STRETCH], Vec::new());
+        let (mut columns, mut corrected) = (None, Vec::new());
         for (turn, &i) in points.iter().enumerate() {
             let step = self.steps[i];
             if is_mistake(step, sums[turn] + self.bias) {
                 corrected.push((i, self.sums.betas()[i] + step));
                 self.bias += step;
-                let columns =
-                    columns.get_or_insert_with(|| gram.columns.columns(gram.route, &samples));
-                gram.write(&samples[turn..=turn], columns, &mut kernel_row);
-                add_scaled(&mut sums, step, &kernel_row);
+                if turn + 1 < points.len() {
+                    let (columns, kernel_row) = columns.get_or_insert_with(|| {
+                        (gram.columns.columns(gram.route, &samples), [0.0; STRETCH])
+                    });
+                    gram.write(&samples[turn..=turn], columns, kernel_row);
+                    add_scaled(&mut sums, step, kernel_row);
+                }
             }
         }
         corrected

@@ -184,12 +184,22 @@ fn sparse_products<S: Simd>(
     let width = lanes::<f64, S>();
     for (part, out) in out.chunks_mut(width).enumerate() {
         let weights = &vectors.values[part * width..];
-        let mut total = S::f64s::splat(simd, 0.0);
-        for (&column, &x) in columns.iter().zip(values) {
-            let weights = &weights[column as usize * vectors.len..][..width];
-            total = S::f64s::from_slice(simd, weights).mul_add(x, total);
+        let term = |column: u32| {
+            S::f64s::from_slice(simd, &weights[column as usize * vectors.len..][..width])
+        };
+        // Several running sums, so that no addition waits for the last.
+        let mut totals = [S::f64s::splat(simd, 0.0); 4];
+        let ((columns, last_columns), (values, last)) =
+            (columns.as_chunks::<4>(), values.as_chunks::<4>());
+        for (columns, values) in columns.iter().zip(values) {
+            for k in 0..4 {
+                totals[k] = term(columns[k]).mul_add(values[k], totals[k]);
+            }
         }
-        store::<S>(total, out);
+        for (&column, &x) in last_columns.iter().zip(last) {
+            totals[0] = term(column).mul_add(x, totals[0]);
+        }
+        store::<S>((totals[0] + totals[1]) + (totals[2] + totals[3]), out);
     }
 }
 

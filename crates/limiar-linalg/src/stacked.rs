@@ -11,7 +11,7 @@ use crate::lanes;
 pub const STACK: usize = 8;
 
 /// `out[i]` gets the dot product of `row` with the i-th vector of `stack`, to the same bits
-/// wherever that vector lies. The padding of `out` is overwritten.
+/// wherever that vector lies. `out` has a place for each vector; its padding is overwritten.
 #[inline(always)]
 pub fn stacked_products<S: Simd>(
     simd: S,
@@ -19,7 +19,11 @@ pub fn stacked_products<S: Simd>(
     row: &[[f64; STACK]],
     out: &mut [[f64; STACK]],
 ) {
-    for (group, out) in stack.chunks(STACK * row.len()).zip(out) {
+    // Not `chunks`, whose division would take as long as a short row's products.
+    let mut rest = stack;
+    for out in out {
+        let group;
+        (group, rest) = rest.split_at(rest.len().min(STACK * row.len()));
         if group.len() == row.len() {
             group_products::<S, 1>(simd, group, row, out);
         } else {
@@ -90,7 +94,7 @@ mod tests {
         for (name, level) in crate::levels() {
             for count in [1, 2, 8, 9, 19] {
                 let stack: Vec<f64> = (0..count * row.len()).map(value).collect();
-                let mut out = [[0.0; STACK]; 3];
+                let mut out = vec![[0.0; STACK]; count.div_ceil(STACK)];
                 let (vectors, x) = (stack.as_chunks().0, row.as_chunks().0);
                 dispatch!(level, simd => stacked_products(simd, vectors, x, &mut out));
                 for (vector, found) in stack.chunks(row.len()).zip(out.as_flattened()) {

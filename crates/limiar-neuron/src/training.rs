@@ -228,7 +228,10 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
                 Some(Halt::Record(place)) => self.visited += place,
                 Some(Halt::Overflow(place)) => return Err(self.overflow(lesson.rows[place])),
             }
-            self.offer_to_pocket()?;
+            // Weights that have seen fewer rows than they have features are not worth counting.
+            if !self.history.is_empty() || self.visited >= self.batch.width() {
+                self.offer_to_pocket()?;
+            }
         }
         self.visited = end;
         Ok(())
