@@ -15,10 +15,10 @@ struct Costs {
 }
 
 /// A small matrix stays near the processor, in memory that the allocator hands out again. A large
-/// one takes fresh pages from the system.
+/// one takes fresh pages from the system, which are dear, above all in a virtual machine.
 const SMALL_BYTES: usize = 24 << 20;
 const SMALL_COSTS: Costs = Costs { read: 16, write: 30 };
-const LARGE_COSTS: Costs = Costs { read: 32, write: 170 };
+const LARGE_COSTS: Costs = Costs { read: 32, write: 250 };
 const CLEARING_COST: usize = 4;
 
 pub(crate) const DEFAULT_MEGABYTES: f64 = 512.0;

@@ -153,9 +153,9 @@ pub fn add_scaled<T: Real, U: Real>(sums: &mut [T], scale: T, x: &[U]) {
     });
 }
 
-/// Replaces each value with `1/√x`.
-pub fn take_inverse_roots(values: &mut [f64]) {
-    dispatch!(level(), _simd => values.iter_mut().for_each(|x| *x = x.sqrt().recip()));
+/// Replaces each value with `function` of it, which the compiler should be able to vectorise.
+pub fn replace_each(values: &mut [f64], function: impl Fn(f64) -> f64) {
+    dispatch!(level(), _simd => values.iter_mut().for_each(|x| *x = function(*x)));
 }
 
 /// Whether no value is NaN or infinite.

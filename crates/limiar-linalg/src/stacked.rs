@@ -64,6 +64,20 @@ fn group_products<S: Simd, const COUNT: usize>(
     }
 }
 
+/// The dot product of one vector with `row`.
+#[inline(always)]
+pub fn padded_dot<S: Simd>(simd: S, vector: &[[f64; STACK]], row: &[[f64; STACK]]) -> f64 {
+    let width = lanes::<f64, S>();
+    let mut totals = [S::f64s::splat(simd, 0.0); 2];
+    for (weights, x) in vector.iter().zip(row) {
+        for (weights, x) in weights.chunks_exact(width).zip(x.chunks_exact(width)) {
+            let (weights, x) = (S::f64s::from_slice(simd, weights), S::f64s::from_slice(simd, x));
+            totals = [totals[1], weights.mul_add(x, totals[0])];
+        }
+    }
+    (totals[0] + totals[1]).reduce_sum()
+}
+
 /// `vector += scale·row`
 #[inline(always)]
 pub fn add_to_stacked<S: Simd>(
@@ -100,6 +114,10 @@ mod tests {
                 for (vector, found) in stack.chunks(row.len()).zip(out.as_flattened()) {
                     let expected: f64 = vector.iter().zip(&row).map(|(w, x)| w * x).sum();
                     assert_eq!(*found, expected, "{count} vectors on {name}");
+                    assert_eq!(
+                        dispatch!(level, simd => padded_dot(simd, vector.as_chunks().0, x)),
+                        expected
+                    );
                 }
             }
         }

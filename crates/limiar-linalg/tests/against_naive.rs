@@ -235,7 +235,7 @@ fn logarithms_and_their_sums() {
         }
 
         let mut roots = [0.25; 11];
-        take_inverse_roots(&mut roots);
+        replace_each(&mut roots, |x| x.sqrt().recip());
         assert_eq!(roots, [2.0; 11]);
 
         let given = random_rows::<f64>(3, PANEL).concat();

@@ -3,13 +3,12 @@
 //! Each row must wait for the changes that the one before it made. Fetching, converting and scaling
 //! need not, so they are done for several rows at a time.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use limiar_core::{Batch, Features, Row};
-use limiar_linalg::{Aligned, Real, STACK, dot, level, prefetch};
+use limiar_linalg::{Aligned, Real, STACK, level, padded_dot, prefetch};
 
 use crate::Scaling;
 use crate::rate::Rate;
-use crate::weights::Layout;
 
 /// A stage holds about this many values, and at most so many rows.
 const STAGED_VALUES: usize = 1024;
@@ -30,8 +29,6 @@ pub(crate) struct Example {
     row: usize,
     pub(crate) class: usize,
     pub(crate) weight: f64,
-    /// The factor on its corrections.
-    pub(crate) step: f64,
 }
 
 /// `x`, without the constant input.
@@ -54,12 +51,12 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn squared_norm(self) -> f64 {
+    #[inline(always)]
+    pub(crate) fn squared_norm<S: Simd>(self, simd: S) -> f64 {
         match self {
-            Self::Dense { padded: few @ ([_] | [_, _] | [_, _, _]), .. } => {
-                few.iter().map(|x| x * x).sum()
+            Self::Dense { padded, .. } => {
+                padded_dot(simd, padded.as_chunks().0, padded.as_chunks().0)
             }
-            Self::Dense { padded, .. } => dot(padded, padded),
             Self::Sparse(row) => row.squared_norm(),
         }
     }
@@ -79,12 +76,9 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub(crate) fn new(features: &Features, layout: Layout) -> Self {
-        let stride = match layout {
-            _ if features.is_sparse() => 0,
-            Layout::ByFeature => features.width(),
-            Layout::ByNeuron => features.width().next_multiple_of(STACK),
-        };
+    pub(crate) fn new(features: &Features) -> Self {
+        let stride =
+            if features.is_sparse() { 0 } else { features.width().next_multiple_of(STACK) };
         let capacity = STAGED_VALUES
             .checked_div(stride)
             .map_or(SPARSE_ROWS, |rows| rows.clamp(1, MAX_STAGED_ROWS));
@@ -115,20 +109,9 @@ impl Stage {
             later.iter().take(self.capacity).for_each(|&row| features.row(row).prefetch());
             self.scale_sparse(lesson, rows);
         }
-        let mut examples = std::mem::take(&mut self.examples);
-        let example = |(at, &row): (usize, &usize)| {
-            let squared_norm = || 1.0 + self.input(&self.values, lesson, at, row).squared_norm();
-            let weight = batch.weight(row);
-            Example {
-                row,
-                class: labels[row],
-                weight,
-                step: lesson.rate.for_row(weight, squared_norm),
-            }
-        };
-        examples.clear();
-        examples.extend(rows.iter().enumerate().map(example));
-        self.examples = examples;
+        self.examples.clear();
+        let example = |&row: &usize| Example { row, class: labels[row], weight: batch.weight(row) };
+        self.examples.extend(rows.iter().map(example));
     }
 
     fn scale_sparse(&mut self, lesson: &Lesson, rows: &[usize]) {

@@ -15,6 +15,7 @@
 //! ```
 
 mod activation;
+mod group;
 mod lesson;
 mod model;
 mod neuron;

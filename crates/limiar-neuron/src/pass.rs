@@ -3,13 +3,12 @@
 //! The neurons learn independently, so they are dealt into teams, one for each thread, and a row
 //! is read once for a whole team. A neuron's arithmetic is the same in any team.
 
-use std::array;
-
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 use limiar_core::Features;
 use limiar_linalg::{STACK, level};
 
+use crate::group::Group;
 use crate::lesson::{Example, Lesson, Stage};
 use crate::pocket::{Streak, is_right};
 use crate::weights::{Layout, Weights};
@@ -63,7 +62,7 @@ impl Team {
             biases: groups.clone(),
             losses: groups.clone(),
             nets: groups,
-            stage: Stage::new(features, layout),
+            stage: Stage::new(features),
             corrections: 0,
             streak: Streak::default(),
         }
@@ -95,14 +94,18 @@ impl Team {
     pub(crate) fn learn<R: Rule>(&mut self, rule: &R, lesson: &Lesson) -> Option<Halt> {
         (0..lesson.rows.len()).step_by(self.stage.capacity()).find_map(|first| {
             self.stage.fill(lesson, first);
-            dispatch!(level(), simd => learn(simd, self, rule, lesson, first))
+            dispatch!(level(), simd => if self.weights.is_lone() {
+            learn::<_, f64, R>(simd, self, rule, lesson, first)
+            } else {
+            learn::<_, f64x8<_>, R>(simd, self, rule, lesson, first)
+            })
         })
     }
 }
 
 /// Learns from the staged rows, the first of which is at the place `first` in the lesson.
 #[simd]
-fn learn<S: Simd, R: Rule>(
+fn learn<S: Simd, G: Group<S>, R: Rule>(
     simd: S,
     team: &mut Team,
     rule: &R,
@@ -112,36 +115,35 @@ fn learn<S: Simd, R: Rule>(
     let (mut weights, staged) = (team.weights.borrow(), team.stage.examples(lesson));
     let nets = &mut team.nets[..];
     let (biases, losses) = (&mut team.biases[..nets.len()], &mut team.losses[..nets.len()]);
-    let lane_numbers = f64x8::from_fn(simd, |lane| lane as f64);
-    for (place, (&Example { class, weight, step, .. }, input)) in (first..).zip(staged) {
-        weights.write_nets(simd, input, biases, nets);
+    for (place, (&Example { class, weight, .. }, input)) in (first..).zip(staged) {
+        let rate = lesson.rate.for_row(
+            weight,
+            #[inline(always)]
+            || 1.0 + input.squared_norm(simd),
+        );
+        G::write_nets(simd, &weights, input, biases, nets);
         if R::POCKET && team.streak.ends_record(is_right(&nets.as_flattened()[..team.len], class)) {
             return Some(Halt::Record(place));
         }
-
         for (group, nets) in nets.iter().enumerate() {
-            if !f64x8::load_array(simd, *nets).is_finite().all_true() {
+            if !G::load(simd, nets).is_finite() {
                 return Some(Halt::Overflow(place));
             }
             let targets = &TARGETS[class.wrapping_sub(team.first_class + group * STACK).min(STACK)];
-            let respond = |i: usize| {
+            let corrections = G::each(simd, team.len - group * STACK, |i| {
                 rule.correction(Response { net: nets[i], target: targets[i], input: input.row() })
-            };
-            let corrections = f64x8::load_array(simd, array::from_fn(respond));
-            let present = lane_numbers.simd_lt((team.len - group * STACK) as u32 as f64);
-            let corrections = present.select(corrections, f64x8::splat(simd, 0.0));
-
-            let corrected = (!corrections.simd_eq(0.0)).to_bitmask();
+            });
+            let corrected = corrections.non_zeros().count_ones();
             // The next row can then start without waiting for the weights.
             if corrected == 0 {
                 continue;
             }
-            let steps = corrections * step;
-            weights.add(simd, group, steps, corrected, input);
-            biases[group] = (f64x8::load_array(simd, biases[group]) + steps).to_array();
-            let squares = corrections * corrections * weight;
-            losses[group] = (f64x8::load_array(simd, losses[group]) + squares).to_array();
-            team.corrections += u64::from(corrected.count_ones());
+            let steps = corrections * rate;
+            steps.move_weights(simd, &mut weights, group, input);
+            (G::load(simd, &biases[group]) + steps).store(&mut biases[group]);
+            (G::load(simd, &losses[group]) + corrections * corrections * weight)
+                .store(&mut losses[group]);
+            team.corrections += u64::from(corrected);
         }
     }
     None

@@ -2,12 +2,12 @@
 
 use fearless_simd::{f64x8, prelude::*};
 use limiar_core::{Features, Row};
-use limiar_linalg::{Aligned, STACK, add_to_stacked, stacked_products};
+use limiar_linalg::{Aligned, STACK, add_to_stacked, padded_dot, stacked_products};
 
 use crate::lesson::Input;
 
 /// One vector's worth of numbers.
-type Line = [f64; STACK];
+pub(crate) type Line = [f64; STACK];
 
 /// With more features than this, correcting a whole group for one neuron's sake costs too much.
 const NARROW: usize = 64;
@@ -18,17 +18,19 @@ pub(crate) enum Layout {
     ByFeature,
     /// A vector holds a run of one neuron's weights.
     ByNeuron,
+    /// The same, when there is only one neuron.
+    Lone,
 }
 
 impl Layout {
     /// Layouts round differently, so the choice depends on all the neurons, and never on a team's.
     pub(crate) fn choose(features: &Features, neurons: usize) -> Self {
-        let by_feature = if features.is_sparse() {
-            neurons >= STACK / 2
-        } else {
-            features.width() <= NARROW.min(2 * STACK * neurons)
-        };
-        if by_feature { Self::ByFeature } else { Self::ByNeuron }
+        match (neurons, features.is_sparse()) {
+            (1, _) => Self::Lone,
+            (_, true) if neurons >= STACK / 2 => Self::ByFeature,
+            (_, false) if features.width() <= NARROW.min(2 * STACK * neurons) => Self::ByFeature,
+            _ => Self::ByNeuron,
+        }
     }
 }
 
@@ -52,6 +54,10 @@ impl Weights {
     pub(crate) fn write(&self, neuron: usize, out: &mut [f64], stride: usize) {
         let ((first, step), values) = (self.places(neuron), &*self.values);
         (0..self.width).for_each(|j| out[j * stride] = values[first + j * step]);
+    }
+
+    pub(crate) fn is_lone(&self) -> bool {
+        self.layout == Layout::Lone
     }
 
     pub(crate) fn set(&mut self, neuron: usize, weights: &[f64]) {
@@ -109,7 +115,7 @@ impl Lines<'_> {
             let lines = || &self.lines[group * self.run..][..self.run];
             let products = match input {
                 _ if !self.by_feature => f64x8::load_array(simd, *nets),
-                Input::Dense { padded, .. } => combination(simd, lines(), padded),
+                Input::Dense { padded, .. } => combination(simd, lines(), &padded[..self.run]),
                 Input::Sparse(row) => sparse_combination(simd, lines(), row),
             };
             *nets = (products + f64x8::load_array(simd, biases)).to_array();
@@ -133,7 +139,7 @@ impl Lines<'_> {
             };
             return match input {
                 Input::Dense { padded, .. } => {
-                    lines.iter_mut().zip(padded).for_each(|(line, &x)| add(line, x))
+                    lines.iter_mut().zip(&padded[..self.run]).for_each(|(line, &x)| add(line, x))
                 }
                 Input::Sparse(row) => {
                     entries(row).for_each(|(column, x)| add(&mut lines[column], x))
@@ -143,13 +149,34 @@ impl Lines<'_> {
         while moved != 0 {
             let lane = moved.trailing_zeros() as usize % STACK;
             moved &= moved - 1;
-            let weights = &mut self.lines[(group * STACK + lane) * self.run..][..self.run];
-            match input {
-                Input::Dense { padded, .. } => {
-                    add_to_stacked(simd, weights, steps[lane], padded.as_chunks().0)
-                }
-                Input::Sparse(row) => row.add_to(steps[lane], weights.as_flattened_mut()),
+            self.add_to_neuron(simd, group * STACK + lane, steps[lane], input);
+        }
+    }
+
+    /// `w += step·x` for one neuron, if the weights do not lie by feature.
+    #[inline(always)]
+    pub(crate) fn add_to_neuron<S: Simd>(
+        &mut self,
+        simd: S,
+        neuron: usize,
+        step: f64,
+        input: Input,
+    ) {
+        let weights = &mut self.lines[neuron * self.run..][..self.run];
+        match input {
+            Input::Dense { padded, .. } => {
+                add_to_stacked(simd, weights, step, padded.as_chunks().0)
             }
+            Input::Sparse(row) => row.add_to(step, weights.as_flattened_mut()),
+        }
+    }
+
+    /// `w·x`, if there is only one neuron.
+    #[inline(always)]
+    pub(crate) fn lone_product<S: Simd>(&self, simd: S, input: Input) -> f64 {
+        match input {
+            Input::Dense { padded, .. } => padded_dot(simd, self.lines, padded.as_chunks().0),
+            Input::Sparse(row) => row.dot(self.lines.as_flattened()),
         }
     }
 }

@@ -73,8 +73,11 @@ impl Curvature {
         } else if joined.len() + left.len() >= curved.len() {
             self.squares = rows.squares(&curved.rows());
         } else {
-            add_scaled(&mut self.squares, 1.0, &rows.squares(&joined));
-            add_scaled(&mut self.squares, -1.0, &rows.squares(&left));
+            for (sign, changed) in [(1.0, joined), (-1.0, left)] {
+                if !changed.is_empty() {
+                    add_scaled(&mut self.squares, sign, &rows.squares(&changed));
+                }
+            }
         }
         self.curved = curved;
     }

@@ -10,7 +10,7 @@
 
 use std::sync::Arc;
 
-use limiar_linalg::{Buffer, dot};
+use limiar_linalg::{Buffer, dot, replace_each};
 
 use super::MarginLoss;
 use super::centred::Centred;
@@ -76,7 +76,7 @@ impl<'a> Problem<'a> {
         if plane.b != 0.0 || plane.w.iter().any(|&w| w != 0.0) {
             self.rows.write_margins(plane, &self.signs, &mut shortfalls);
         }
-        shortfalls.iter_mut().for_each(|margin| *margin = 1.0 - *margin);
+        replace_each(&mut shortfalls, |margin| 1.0 - margin);
         shortfalls
     }
 

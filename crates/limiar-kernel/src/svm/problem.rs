@@ -82,7 +82,9 @@ impl<T: Real> Problem<T> {
 
     /// A working set costs its size squared, so it grows only while most of it gets used.
     pub(super) fn working_size(&self, gram: Gram<T>) -> usize {
-        let (least, most) = if gram.is_costly() { (96, 128) } else { (128, 512) };
-        (self.changed * 5 / 2).min(self.limits.len() / 5).next_multiple_of(PANEL).clamp(least, most)
+        let len = self.limits.len();
+        let (least, most) =
+            if gram.is_costly() { (96, 128) } else { (128, if len < LARGE { 384 } else { 512 }) };
+        (self.changed * 5 / 2).min(len / 5).next_multiple_of(PANEL).clamp(least, most)
     }
 }

@@ -3,7 +3,7 @@
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::random::generator;
 use limiar_core::{Error, Features, IntoFeatures, Report, Result, check, predict, store};
-use limiar_linalg::{PANEL, Strides, log_sum_exp_columns, triangle};
+use limiar_linalg::{PANEL, Strides, log_sum_exp_columns, replace_each, triangle};
 use serde::{Deserialize, Serialize};
 
 use super::start::draw;
@@ -164,8 +164,8 @@ impl GaussianMixtureModel {
 
     /// Turns each component's distances into its responsibilities, and writes `ln p(x)`.
     pub(super) fn sum_components(&self, distances: &mut [f64], totals: &mut [f64]) {
-        for (terms, peak) in distances.chunks_exact_mut(totals.len().max(1)).zip(&self.peaks) {
-            terms.iter_mut().for_each(|term| *term = peak - 0.5 * *term);
+        for (terms, &peak) in distances.chunks_exact_mut(totals.len().max(1)).zip(&self.peaks) {
+            replace_each(terms, move |distance| peak - 0.5 * distance);
         }
         log_sum_exp_columns(distances, totals);
     }

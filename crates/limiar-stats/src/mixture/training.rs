@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use limiar_core::{Batch, Error, Report, Result, Stop};
-use limiar_linalg::PANEL;
+use limiar_linalg::{PANEL, dot, replace_each, sum};
 
 use super::model::{Fit, NARROW};
 use super::{GaussianMixture, GaussianMixtureModel, start};
@@ -190,8 +190,8 @@ fn expect_share(
     let (mut responsibilities, log_densities) = model.weigh_rows(&mut block)?;
     let weights = batch.weights().map(|weights| &weights[range]);
     let (log_likelihood, weight) = match weights {
-        Some(weights) => (limiar_linalg::dot(weights, &log_densities), limiar_linalg::sum(weights)),
-        None => (limiar_linalg::sum(&log_densities), rows.len() as f64),
+        Some(weights) => (dot(weights, &log_densities), sum(weights)),
+        None => (sum(&log_densities), rows.len() as f64),
     };
     if !log_likelihood.is_finite() {
         return Err(Error::Overflow { row: 0 });
@@ -211,7 +211,7 @@ fn expect_share(
 
 /// Turns a component's responsibility for each row into the weight that the row has in it.
 fn weigh<'a>(responsibilities: &'a mut [f64], weights: Option<&[f64]>) -> &'a [f64] {
-    responsibilities.iter_mut().for_each(|r| *r = if *r > NEGLIGIBLE { *r } else { 0.0 });
+    replace_each(responsibilities, |r| if r > NEGLIGIBLE { r } else { 0.0 });
     responsibilities.iter_mut().zip(weights.unwrap_or_default()).for_each(|(r, w)| *r *= w);
     responsibilities
 }
