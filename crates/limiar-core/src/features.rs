@@ -84,7 +84,7 @@ impl<'a> Features<'a> {
     }
 
     /// [`dense`](Self::dense), for values that were written straight into their final place.
-    pub fn from_buffer<T: Scalar>(values: Buffer<T>, width: usize) -> Result<Self> {
+    fn from_buffer<T: Scalar>(values: Buffer<T>, width: usize) -> Result<Self> {
         Self::checked(Shared::Owned(Arc::new(values)), width)
     }
 
@@ -252,8 +252,8 @@ impl<'a> Features<'a> {
     /// The rows, packed for the vector routines. Sparse rows are filled in.
     pub fn to_panels<T: Real>(&self) -> Panels<T> {
         match self.as_dense::<f32>() {
-            Some(values) => Panels::from_values(values, self.width),
-            None => Panels::from_values(&self.to_dense::<f64>(), self.width),
+            Some(values) => Panels::converted(values, self.width),
+            None => Panels::converted(&self.to_dense::<f64>(), self.width),
         }
     }
 

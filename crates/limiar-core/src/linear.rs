@@ -58,7 +58,7 @@ impl LinearModel {
         let mut model = Self::new(weights, biases.clone())?;
         check::count("values in the centre", weights.ncols(), centre.len())?;
         let mut shifts = vec![0.0; biases.len()];
-        model.weights.products(&centre, None, &mut shifts);
+        model.weights.products(&centre, &mut shifts);
         model.biases.iter_mut().zip(shifts).for_each(|(bias, shift)| *bias -= shift);
         check_finite(&model.biases)?;
         Ok(Self { centring: Some(Centring { centre, biases }), ..model })
@@ -96,9 +96,9 @@ impl LinearModel {
                 self.weights.sparse_products(columns, x, values);
             }
         } else if let Some(rows) = rows.as_dense::<f32>() {
-            self.weights.products(rows, centre, values);
+            self.weights.centred_products(rows, centre, values);
         } else {
-            self.weights.products(&rows.to_dense::<f64>(), centre, values);
+            self.weights.centred_products(&rows.to_dense::<f64>(), centre, values);
         }
         let biases = centring.map_or(&self.biases, |centring| &centring.biases);
         match biases[..] {

@@ -132,7 +132,8 @@ impl Moments {
         };
         for (row, row_weight) in rows {
             weight += row_weight;
-            for (column, x) in row.non_zeros() {
+            let (columns, values) = row.as_sparse().unwrap_or_default();
+            for (column, &x) in columns.iter().map(|&column| column as usize).zip(values) {
                 add(column, x, seen[column], row_weight);
                 seen[column] += row_weight;
             }

@@ -140,11 +140,7 @@ impl<T: Real> Prepared<T> {
             let mut start = 0;
             for &(machine, end) in &chunk.ends {
                 let sums = &mut sums[machine * stride..][..stride];
-                let terms = chunk.terms[start..end].iter();
-                add_weighted_rows(
-                    sums,
-                    terms.map(|&(row, beta)| (&values[row as usize * stride..], beta)),
-                );
+                add_weighted_rows(sums, &chunk.terms[start..end], &values);
                 start = end;
             }
         }

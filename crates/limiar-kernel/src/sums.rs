@@ -4,7 +4,7 @@
 //! columns, each small enough for a core's cache, and the slabs are shared among the threads.
 
 use limiar_core::{Error, Result};
-use limiar_linalg::{Aligned, PANEL, Real, add_weighted_rows, all_finite};
+use limiar_linalg::{Aligned, PANEL, Real, add_weighted_slices, all_finite};
 use rayon::prelude::*;
 
 use crate::cache::Cache;
@@ -159,11 +159,11 @@ impl<T: Real> Sums<T> {
                         kept[page][place * stride..][..stride].copy_from_slice(row);
                     }
                 } else {
-                    add_weighted_rows(sums, fresh.zip(weights[first..].iter().copied()));
+                    add_weighted_slices(sums, fresh.zip(weights[first..].iter().copied()));
                 }
             }
             let cached = sources.iter().map(|&(page, place)| &kept[page][place * stride..]);
-            add_weighted_rows(sums, cached.zip(weights.iter().copied()));
+            add_weighted_slices(sums, cached.zip(weights.iter().copied()));
         };
         let width = self.slabs[0].stride();
         let slabs = self.slabs.iter().zip(self.values.chunks_mut(width));

@@ -36,18 +36,21 @@ impl Interleaved {
         &self.values[..self.len * self.depth]
     }
 
-    /// `out[r * len + i]` gets the dot product of row `r`, less any `centre`, with vector `i`. The
-    /// rows lie one after another, and each gets the same bits alone as among others.
-    pub fn products<T: Real>(&self, rows: &[T], centre: Option<&[f64]>, out: &mut [f64]) {
+    /// `out[r * len + i]` gets the dot product of row `r` with vector `i`. The rows lie one after
+    /// another, and each gets the same bits alone as among others.
+    pub fn products(&self, rows: &[f64], out: &mut [f64]) {
+        self.centred_products(rows, None, out);
+    }
+
+    /// [`products`](Self::products), with any `centre` taken off each row first, in `f64`.
+    pub fn centred_products<T: Real>(&self, rows: &[T], centre: Option<&[f64]>, out: &mut [f64]) {
         if self.len == 1 {
             dispatch!(level(), simd => match centre {
                 Some(centre) => single_products::<_, T, true>(simd, self, rows, centre, out),
                 None => single_products::<_, T, false>(simd, self, rows, &[], out),
             });
-        } else if let (Ok(rows), None, true) =
-            (bytemuck::try_cast_slice(rows), centre, size_of::<T>() == 8)
-        {
-            dispatch!(level(), simd => products(simd, self, rows, out));
+        } else if centre.is_none() && size_of::<T>() == size_of::<f64>() {
+            dispatch!(level(), simd => products(simd, self, bytemuck::cast_slice(rows), out));
         } else {
             let run = TILE_ROWS * (CONVERTED_VALUES / (TILE_ROWS * self.depth)).max(1);
             let mut converted = vec![0.0; rows.len().min(run * self.depth) + OVERHANG];

@@ -58,8 +58,9 @@ pub use prefetch::prefetch;
 pub use real::{Real, Vector, lanes, splat};
 pub use scaled::{ScaledCentres, Strides};
 pub use slices::{
-    add_scaled, add_weighted_rows, all_finite, dot, map_in_place, reduce, replace_each, sparse_dot,
-    subtract, sum, totals, widened_dot, widened_reduce,
+    add_scaled, add_weighted_rows, add_weighted_slices, all_finite, dot, map_in_place, reduce,
+    replace_each, sparse_dot, subtract, sum, take_inverse_roots, totals, widened_dot,
+    widened_reduce,
 };
 pub use stacked::{STACK, add_to_stacked, padded_dot, stacked_products};
 pub use tile::{

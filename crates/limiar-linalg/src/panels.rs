@@ -36,7 +36,12 @@ impl<T: Real> Panels<T> {
     }
 
     /// Packs the rows of `depth` features that lie one after another in `values`.
-    pub fn from_values<U: Real>(values: &[U], depth: usize) -> Self {
+    pub fn from_values(values: &[T], depth: usize) -> Self {
+        Self::converted(values, depth)
+    }
+
+    /// [`from_values`](Self::from_values), for values of either precision.
+    pub fn converted<U: Real>(values: &[U], depth: usize) -> Self {
         let mut panels = Self::zeros(values.len() / depth, depth);
         let outs = panels.values.as_chunks_mut().0.chunks_exact_mut(depth);
         for (values, panel) in values.chunks(PANEL * depth).zip(outs) {

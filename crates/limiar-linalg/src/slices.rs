@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 
 use crate::{Combine, Dot, PANEL, Real, Vector, lanes, level};
 
-/// Terms that [`add_weighted_rows`] adds before it widens their sum.
+/// Terms that [`add_weighted_slices`] adds before it widens their sum.
 const GROUP: usize = 8;
 
 /// `Σ xᵢzᵢ`
@@ -158,6 +158,11 @@ pub fn replace_each(values: &mut [f64], function: impl Fn(f64) -> f64) {
     dispatch!(level(), _simd => values.iter_mut().for_each(|x| *x = function(*x)));
 }
 
+/// Replaces each value with `1/√x`.
+pub fn take_inverse_roots(values: &mut [f64]) {
+    replace_each(values, |x| x.sqrt().recip());
+}
+
 /// Whether no value is NaN or infinite.
 pub fn all_finite<T: Real>(values: &[T]) -> bool {
     dispatch!(level(), _simd => {
@@ -183,11 +188,24 @@ pub fn map_in_place<T: Real, S: Simd>(
     }
 }
 
+/// [`add_weighted_slices`], over the `(row number, weight)` pairs in `terms`. The rows lie one after
+/// another in `rows`, each as long as `sums`.
+pub fn add_weighted_rows<T: Real>(sums: &mut [f64], terms: &[(u32, T)], rows: &[T]) {
+    let len = sums.len();
+    add_weighted_slices(
+        sums,
+        terms.iter().map(|&(row, weight)| (&rows[row as usize * len..], weight)),
+    );
+}
+
 /// `sums += Σ weight·row`, over the `(row, weight)` pairs in `terms`.
 ///
 /// `sums` is a whole number of panels, and no row is shorter. Only eight terms at a time are added
 /// in `T`, so long sums lose no more than their terms did.
-pub fn add_weighted_rows<'a, T: Real>(sums: &mut [f64], terms: impl Iterator<Item = (&'a [T], T)>) {
+pub fn add_weighted_slices<'a, T: Real>(
+    sums: &mut [f64],
+    terms: impl Iterator<Item = (&'a [T], T)>,
+) {
     dispatch!(level(), simd => {
         let (mut group, mut count) = ([(&[][..], T::ZERO); GROUP], 0);
         for term in terms {

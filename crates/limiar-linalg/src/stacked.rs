@@ -11,7 +11,7 @@ use crate::lanes;
 pub const STACK: usize = 8;
 
 /// `out[i]` gets the dot product of `row` with the i-th vector of `stack`, to the same bits
-/// wherever that vector lies. `out` has a place for each vector; its padding is overwritten.
+/// wherever that vector lies. The padding of `out` is overwritten.
 #[inline(always)]
 pub fn stacked_products<S: Simd>(
     simd: S,
@@ -24,7 +24,9 @@ pub fn stacked_products<S: Simd>(
     for out in out {
         let group;
         (group, rest) = rest.split_at(rest.len().min(STACK * row.len()));
-        if group.len() == row.len() {
+        if group.is_empty() {
+            break;
+        } else if group.len() == row.len() {
             group_products::<S, 1>(simd, group, row, out);
         } else {
             group_products::<S, STACK>(simd, group, row, out);
@@ -108,7 +110,7 @@ mod tests {
         for (name, level) in crate::levels() {
             for count in [1, 2, 8, 9, 19] {
                 let stack: Vec<f64> = (0..count * row.len()).map(value).collect();
-                let mut out = vec![[0.0; STACK]; count.div_ceil(STACK)];
+                let mut out = [[0.0; STACK]; 3];
                 let (vectors, x) = (stack.as_chunks().0, row.as_chunks().0);
                 dispatch!(level, simd => stacked_products(simd, vectors, x, &mut out));
                 for (vector, found) in stack.chunks(row.len()).zip(out.as_flattened()) {

@@ -91,7 +91,7 @@ fn weighted_sums_of_rows() {
         let rows = random_rows::<T>(9, 2 * PANEL);
         let terms: Vec<_> = (0..20).map(|i| (i * 5 % 9, T::from_f64(f64::from(i) - 9.5))).collect();
         let (mut at_once, mut one_by_one) = ([1.0; 2 * PANEL], [1.0; 2 * PANEL]);
-        add_weighted_rows(&mut at_once, terms.iter().map(|&(row, w)| (&rows[row as usize][..], w)));
+        add_weighted_rows(&mut at_once, &terms, &rows.concat());
         for &(row, weight) in &terms {
             add_scaled(&mut one_by_one, weight.to_f64(), &rows[row as usize]);
         }
@@ -235,7 +235,7 @@ fn logarithms_and_their_sums() {
         }
 
         let mut roots = [0.25; 11];
-        replace_each(&mut roots, |x| x.sqrt().recip());
+        take_inverse_roots(&mut roots);
         assert_eq!(roots, [2.0; 11]);
 
         let given = random_rows::<f64>(3, PANEL).concat();
@@ -413,4 +413,24 @@ fn buffers_of_any_size_are_zeroed_aligned_and_keep_what_is_written() {
         values[len - 1] = 7.0;
         assert_eq!(values.clone()[len - 1], 7.0);
     }
+}
+
+#[test]
+fn common_features_give_the_same_sums_as_rare_ones() {
+    // Feature 3 is in every other sample, and shares its bucket with a rare one.
+    let sample = |i: usize| match i {
+        7 => vec![(3 + (1 << 20), 5.0)],
+        _ if i.is_multiple_of(2) => vec![(3, i as f64 + 1.0), (10 + i, 2.0)],
+        _ => vec![],
+    };
+    on_every_level(|| {
+        let index = InvertedIndex::<f64>::new((0..50).map(|i| sample(i).into_iter()), 1 << 21);
+        let row = [(3, 10.0), (14, 100.0), (3 + (1 << 20), 1000.0)];
+        let mut totals = [0.0; 50];
+        index.add_terms(row.into_iter(), &mut totals, |x, z| x + z);
+        for (i, got) in totals.into_iter().enumerate() {
+            let term = |(feature, z)| row.iter().find(|own| own.0 == feature).map(|own| own.1 + z);
+            assert_eq!(got, sample(i).into_iter().filter_map(term).sum::<f64>(), "sample {i}");
+        }
+    });
 }

@@ -74,7 +74,7 @@ impl Team {
 
     /// Writes the weights feature by feature, `stride` apart.
     pub(crate) fn write_weights(&self, out: &mut [f64], stride: usize) {
-        (0..self.len).for_each(|neuron| self.weights.write(neuron, &mut out[neuron..], stride));
+        self.weights.write(self.len, out, stride);
     }
 
     /// Gives each neuron in turn the weights and the bias that `next` makes.

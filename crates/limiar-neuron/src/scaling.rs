@@ -8,6 +8,8 @@ use limiar_linalg::{Real, add_scaled, level};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+/// The values from which a second thread pays.
+const THREADED_VALUES: usize = 1 << 18;
 /// Dense rows in one thread's share of a pass.
 const SHARE_ROWS: usize = 8192;
 
@@ -30,8 +32,14 @@ impl Scaling {
     /// values that are not 0, which leaves a rare indicator at 1.
     #[doc(hidden)]
     pub fn fit(features: &Features, weights: Option<&[f64]>) -> Result<Self> {
-        let Moments { weight, mean: mut centre, scatter } = Moments::of(features, weights);
-        let non_zeros = weight_of_non_zeros(features, weights);
+        let (moments, non_zeros) =
+            (|| Moments::of(features, weights), || weight_of_non_zeros(features, weights));
+        let (Moments { weight, mean: mut centre, scatter }, non_zeros) =
+            if features.stored_count() < THREADED_VALUES {
+                (moments(), non_zeros())
+            } else {
+                rayon::join(moments, non_zeros)
+            };
         let mut factors = vec![1.0; centre.len()];
         for (column, (mean, factor)) in centre.iter_mut().zip(&mut factors).enumerate() {
             let variance = scatter[column] / weight;

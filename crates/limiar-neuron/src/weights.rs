@@ -50,14 +50,17 @@ impl Weights {
         Self { values: Aligned::zeros(len), width, layout }
     }
 
-    /// Writes one neuron's weights, `stride` apart.
-    pub(crate) fn write(&self, neuron: usize, out: &mut [f64], stride: usize) {
-        let ((first, step), values) = (self.places(neuron), &*self.values);
-        (0..self.width).for_each(|j| out[j * stride] = values[first + j * step]);
-    }
-
     pub(crate) fn is_lone(&self) -> bool {
         self.layout == Layout::Lone
+    }
+
+    /// Writes the weights of the first `neurons`, feature by feature, `stride` apart.
+    pub(crate) fn write(&self, neurons: usize, out: &mut [f64], stride: usize) {
+        let (values, step) = (&*self.values, self.places(0).1);
+        let firsts: Vec<usize> = (0..neurons).map(|neuron| self.places(neuron).0).collect();
+        for (j, out) in out.chunks_mut(stride).take(self.width).enumerate() {
+            out.iter_mut().zip(&firsts).for_each(|(out, first)| *out = values[first + j * step]);
+        }
     }
 
     pub(crate) fn set(&mut self, neuron: usize, weights: &[f64]) {

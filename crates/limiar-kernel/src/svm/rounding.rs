@@ -41,8 +41,8 @@ pub(super) fn probes_agree(gram: Gram<f32>, sums: &Sums<f32>, tolerance: f64) ->
         let gram =
             Gram { kernel: gram.kernel, route: gram.route, rows: &rows, columns: &probe_points };
         gram.write(&all, &columns, &mut values);
-        let betas = places.iter().map(|&place| sums.betas()[place]);
-        add_weighted_rows(&mut exact, values.chunks(PANEL).zip(betas));
+        let terms: Vec<_> = (0..).zip(places.iter().map(|&place| sums.betas()[place])).collect();
+        add_weighted_rows(&mut exact, &terms, &values);
     }
     probes.iter().zip(exact).all(|(&i, exact)| (sums.values()[i] - exact).abs() <= tolerance / 4.0)
 }

@@ -61,3 +61,14 @@ fn stepping_gives_what_fitting_gives() {
     while training.step().unwrap().is_none() {}
     assert_eq!(training.model().unwrap().machines(), settings.fit(&data).unwrap().machines());
 }
+
+/// Few wide rows are not packed. Columns of zeros make these wide, and change no kernel value.
+#[test]
+fn wide_rows_make_the_same_mistakes_as_narrow_ones() {
+    let narrow = Synth::new(Shape::Gaussians).rows(300).features(3).dataset().unwrap();
+    let widen = |row: Row| [row.to_vec(), vec![0.0; 1100]].concat();
+    let rows: Vec<Vec<f64>> = narrow.features().rows().map(widen).collect();
+    let wide = Dataset::new(&rows, narrow.labels().copied()).unwrap();
+    let settings = DualPerceptron::new().kernel(Kernel::rbf().gamma(0.5)).epochs(3);
+    assert_eq!(settings.fit(&wide).unwrap().machines(), settings.fit(&narrow).unwrap().machines());
+}

@@ -1,5 +1,6 @@
 //! What training does with any rule.
 
+use limiar_core::{Examples, Features};
 use limiar_laws::config;
 use limiar_laws::proptest::prelude::*;
 use limiar_laws::strategies::{blobs, weighted};
@@ -51,9 +52,14 @@ proptest! {
     #![proptest_config(config(24))]
 
     #[test]
-    fn each_neuron_learns_its_class_by_the_rule(data in weighted(blobs(24..40, 1..20, 2..20))) {
-        let rate = 1e-5;
-        let model = Adaline::new().rate(rate).shuffle(false).epochs(1).fit(&data)?;
+    fn each_neuron_learns_its_class_by_the_rule(
+        data in weighted(prop_oneof![blobs(24..40, 1..100, 2..5), blobs(24..40, 1..100, 5..20)]),
+        sparse: bool,
+    ) {
+        let (rate, rows) = (1e-6, data.features());
+        let stored = Features::sparse(rows.rows().map(|row| row.non_zeros()), rows.width())?;
+        let given = data.batch().with_features(if sparse { stored } else { rows.clone() })?;
+        let model = Adaline::new().rate(rate).shuffle(false).epochs(1).learn(&Examples::new(given)?)?;
         let (batch, found) = (data.batch(), model.neurons());
         for (found, own) in found.iter().zip(usize::from(found.len() == 1)..) {
             let mut neuron = Neuron::new(vec![0.0; batch.width()], 0.0)?;

@@ -131,7 +131,7 @@ proptest! {
     }
 
     #[test]
-    fn the_pocket_holds_the_best_of_the_record_runs_and_epoch_ends(data in inseparable(4..50, 1..5), seed: u64) {
+    fn the_pocket_holds_the_best_of_the_record_runs_and_epoch_ends(data in inseparable(4..50, 1..12), seed: u64) {
         let mut perceptron = Perceptron::new().epochs(4).seed(seed).start(&data.examples()?)?;
         let (mut best, mut run, mut record) = (1.0_f64, 0, 0);
         for visit in 1..=4 * data.features().len() {
@@ -139,10 +139,10 @@ proptest! {
             if !perceptron.step_row()?.unwrap().corrected {
                 run += 1;
             } else {
-                if run > record {
-                    (best, record) = (best.min(error(before, &data)), run);
+                if run > record && visit > data.features().width().min(data.features().len()) {
+                    best = best.min(error(before, &data));
                 }
-                run = 0;
+                (record, run) = (record.max(run), 0);
             }
             if visit % data.features().len() == 0 {
                 best = best.min(error(perceptron.model()?, &data));

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use limiar_core::Features;
-use limiar_linalg::{ScaledCentres, Strides, replace_each, take_logarithms};
+use limiar_linalg::{ScaledCentres, Strides, take_inverse_roots, take_logarithms};
 
 use super::shape::{Shape, Size};
 
@@ -41,7 +41,7 @@ impl Diagonal {
             let mut logarithms: Vec<f64> = pairs.map(raise).collect();
             ignored.iter().for_each(|&column| logarithms[column] = 1.0);
             let mut scales = logarithms.clone();
-            replace_each(&mut scales, |variance| variance.sqrt().recip());
+            take_inverse_roots(&mut scales);
             take_logarithms(&mut logarithms);
             ignored.iter().for_each(|&column| scales[column] = 0.0);
             (scales, Size { log_determinant: logarithms.iter().sum(), floored })

@@ -175,3 +175,25 @@ fn bad_input_is_an_error() {
     assert_eq!(model.log_densities(&[[0.0], [1e200]]), Err(Error::Overflow { row: 1 }));
     assert!(matches!(model.sample(usize::MAX, 0), Err(Error::TooLarge { .. })));
 }
+
+/// Narrow and wide rows are summed in different ways.
+#[test]
+fn a_round_gives_the_moments_weighted_by_the_responsibilities() {
+    for width in [2, 7, 30] {
+        let synth = limiar_synth::Synth::new(limiar_synth::Shape::Gaussians);
+        let data = synth.rows(4200).features(width).dataset().unwrap();
+        let rows = DMatrix::from_row_slice(4200, width, &data.features().to_dense::<f64>());
+        let mut training = GaussianMixture::new().components(2).start(&rows).unwrap();
+        let shares = training.model().responsibilities(&rows).unwrap();
+        training.step().unwrap();
+        for (at, shares) in shares.column_iter().enumerate() {
+            let mean = rows.tr_mul(&shares) / shares.sum();
+            let gap = |i: usize, j: usize| shares[i].sqrt() * (rows[(i, j)] - mean[j]);
+            let gaps = DMatrix::from_fn(4200, width, gap);
+            let (covariance, found) =
+                (gaps.tr_mul(&gaps) / shares.sum(), training.model().components());
+            assert_close(found.mean(at), mean.as_slice(), 1e-8);
+            assert_close(found.covariance(at).as_slice(), covariance.as_slice(), 1e-8);
+        }
+    }
+}
