@@ -13,6 +13,8 @@ use rayon::prelude::*;
 const SHARE_ROWS: usize = 96;
 /// The multiplications that are worth a thread.
 const THREADED_WORK: usize = 400_000;
+/// What it costs to bring one weight to another core, in multiplications.
+const FETCH: usize = 8;
 /// The most weights that may wait to be counted.
 pub(crate) const MAX_WAITING_WEIGHTS: usize = 1 << 17;
 
@@ -54,12 +56,15 @@ pub(crate) struct Best {
 impl Best {
     /// The first of `candidates` that makes the fewest mistakes. One pass over the rows serves all.
     pub(crate) fn among(candidates: Vec<LinearModel>, batch: &Batch) -> Option<Self> {
-        let work = candidates.first()?.function_count() * batch.width() * candidates.len();
+        let count = candidates.first()?.function_count() * candidates.len();
+        let share_work =
+            count * SHARE_ROWS * batch.features().stored_count().div_ceil(batch.len()).max(1);
+        // Each thread has to fetch the weights, too.
+        let least_shares = (THREADED_WORK + FETCH * count * batch.width()).div_ceil(share_work);
         let share =
             |first: usize| mistakes(&candidates, batch, first..batch.len().min(first + SHARE_ROWS));
         let firsts = (0..batch.len()).into_par_iter().step_by(SHARE_ROWS);
-        let shares: Vec<_> =
-            firsts.with_min_len(THREADED_WORK.div_ceil(work * SHARE_ROWS)).map(share).collect();
+        let shares: Vec<_> = firsts.with_min_len(least_shares).map(share).collect();
         let total: f64 = batch.class_totals().iter().sum();
         let error = |at: usize| shares.iter().map(|wrong| wrong[at]).sum::<f64>() / total;
         let all = candidates

@@ -42,6 +42,9 @@ pub(super) struct Centred<'a> {
     sparse: bool,
     /// For rows that are not [`NARROW`]: each stored row times the offset, and `‖x‖²` once centred.
     pub geometry: Vec<(f64, f64)>,
+    /// For rows that are: the [`squares`](Self::squares) of all the rows, which
+    /// every class's first step needs.
+    pub all_squares: Option<Vec<f64>>,
 }
 
 impl<'a> Centred<'a> {
@@ -71,14 +74,15 @@ impl<'a> Centred<'a> {
             (_, false, true) => Box::new(copy::<f32>(features, &present, mean, width)),
             (_, false, false) => Box::new(copy::<f64>(features, &present, mean, width)),
         };
-        let wide = stored.as_rows().filter(|_| width > NARROW);
+
         let mut labels = Cow::from(examples.labels());
         if len < labels.len() {
             labels = present.iter().map(|&row| labels[row]).collect();
         }
         variances.resize(width, 0.0);
-        Ok(Self {
-            geometry: wide.map_or(Vec::new(), |rows| geometry(rows, len, &offset)),
+        let mut rows = Self {
+            geometry: Vec::new(),
+            all_squares: None,
             stored,
             offset,
             mean: moments.mean,
@@ -88,7 +92,13 @@ impl<'a> Centred<'a> {
 
             row_size: if sparse { stored_count.div_ceil(len).max(1) } else { width },
             sparse,
-        })
+        };
+        if width <= NARROW {
+            rows.all_squares = Some(rows.squares(&Vec::from_iter(0..len as u32)));
+        } else {
+            rows.geometry = geometry(rows.wide(), len, &rows.offset);
+        }
+        Ok(rows)
     }
 
     pub(super) fn len(&self) -> usize {

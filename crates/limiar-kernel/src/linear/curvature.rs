@@ -69,7 +69,8 @@ impl Curvature {
     fn update(&mut self, rows: &Centred, curved: RowSet) {
         let (joined, left) = (curved.without(&self.curved), self.curved.without(&curved));
         if self.squares.is_empty() {
-            self.squares = rows.squares(&joined);
+            let shared = rows.all_squares.as_ref().filter(|_| joined.len() == rows.len());
+            self.squares = shared.cloned().unwrap_or_else(|| rows.squares(&joined));
         } else if joined.len() + left.len() >= curved.len() {
             self.squares = rows.squares(&curved.rows());
         } else {
