@@ -12,8 +12,8 @@ use crate::gaussian::Block;
 use crate::priors::{are_shares, shares};
 use crate::{ClassDensity, Covariance, Gaussians};
 
-/// Rows of at most this many features are packed a whole share at a time, and summed as they lie.
-pub(super) const NARROW: usize = 24;
+/// Rows of at most this many features are packed a whole share at a time, for both E and M.
+pub(super) const NARROW: usize = 64;
 /// Wider rows that are packed together: a whole number of panels.
 const BLOCK_ROWS: usize = 6 * PANEL;
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use limiar_core::{Batch, Error, Report, Result, Stop};
-use limiar_linalg::{PANEL, dot, replace_each, sum};
+use limiar_linalg::{PANEL, dot, replace_each, sum, totals};
 
 use super::model::{Fit, NARROW};
 use super::{GaussianMixture, GaussianMixtureModel, start};
@@ -24,6 +24,11 @@ use crate::{Covariance, GaussianStatistics, Gaussians, Statistics};
 const NEGLIGIBLE: f64 = 1e-10;
 /// Values in a share of the rows, which is read several times and so should stay in cache.
 const SHARE_VALUES: usize = 1 << 18;
+
+/// The same for narrow rows, which are held in `f64` too.
+const PACKED_VALUES: usize = 1 << 16;
+/// At this many features, summing rows where they lie would be no quicker than picking them out.
+const BREAK_EVEN_WIDTH: f64 = 90.0;
 
 /// Rows that all have weight, and what is known of their spread.
 #[derive(Clone, Debug)]
@@ -141,7 +146,7 @@ impl<'a> GaussianMixtureTraining<'a> {
     fn expect(&mut self, steps: u64, stop: Option<Stop>) -> Result<()> {
         let (batch, kind) = (&self.problem.batch, self.problem.gathered);
         let longest = match kind {
-            _ if batch.width() <= NARROW / 6 => 2 * share_rows(1),
+            _ if batch.width() <= NARROW => (PACKED_VALUES / batch.width()).min(2 * share_rows(1)),
             Covariance::Full | Covariance::Tied => share_rows(batch.width()),
             _ if batch.features().is_sparse() => share_rows(batch.width()),
             _ => (SHARE_VALUES / batch.width()).clamp(8 * PANEL, share_rows(1)),
@@ -198,12 +203,14 @@ fn expect_share(
     }
     let statistics = wanted.map(|kind| {
         let components = responsibilities.chunks_exact_mut(rows.len().next_multiple_of(PANEL));
-        let components = components.map(|each| weigh(&mut each[..rows.len()], weights));
-        if kind == Covariance::Full && rows.width() <= NARROW {
+        let components =
+            Vec::from_iter(components.map(|each| weigh(&mut each[..rows.len()], weights)));
+        if kind == Covariance::Full && are_crowded(&components, rows.width()) {
             let means = (0..).map(|at| model.components().mean(at));
-            GaussianStatistics::of_weighted(block.packed(), components.zip(means))
+            GaussianStatistics::of_weighted(block.packed(), components.into_iter().zip(means))
         } else {
-            GaussianStatistics::of(&rows, &Vec::from_iter(components.map(members)), kind)
+            let groups = Vec::from_iter(components.into_iter().map(members));
+            GaussianStatistics::of(&rows, &groups, kind)
         }
     });
     Ok(Sums { log_likelihood, weight, statistics })
@@ -214,6 +221,14 @@ fn weigh<'a>(responsibilities: &'a mut [f64], weights: Option<&[f64]>) -> &'a [f
     replace_each(responsibilities, |r| if r > NEGLIGIBLE { r } else { 0.0 });
     responsibilities.iter_mut().zip(weights.unwrap_or_default()).for_each(|(r, w)| *r *= w);
     responsibilities
+}
+
+/// Whether so many rows have weight in the components that it is quickest to sum over them all.
+fn are_crowded(components: &[&[f64]], width: usize) -> bool {
+    let count = |weights: &&[f64]| totals([weights], |[weight]| [f64::from(weight > 0.0)])[0];
+    let places = (components.len() * components[0].len()) as f64;
+    width <= NARROW
+        && components.iter().map(count).sum::<f64>() >= places * width as f64 / BREAK_EVEN_WIDTH
 }
 
 /// The rows that have some weight.

@@ -179,7 +179,7 @@ fn bad_input_is_an_error() {
 /// Narrow and wide rows are summed in different ways.
 #[test]
 fn a_round_gives_the_moments_weighted_by_the_responsibilities() {
-    for width in [2, 7, 30] {
+    for width in [2, 7, 30, 70] {
         let synth = limiar_synth::Synth::new(limiar_synth::Shape::Gaussians);
         let data = synth.rows(4200).features(width).dataset().unwrap();
         let rows = DMatrix::from_row_slice(4200, width, &data.features().to_dense::<f64>());
