@@ -80,6 +80,16 @@ fn threads() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Where Limiar races itself: the other side's name, and its environment variables.
+fn variant(task: Task) -> Option<(&'static str, &'static [(&'static str, &'static str)])> {
+    match task {
+        Task::OneThread => Some(("one thread", &[("RAYON_NUM_THREADS", "1")])),
+        Task::Avx2 => Some(("AVX2", &[("LIMIAR_SIMD", "avx2")])),
+        Task::Tenfold => Some(("all rows", &[])),
+        _ => None,
+    }
+}
+
 struct Session {
     peers: Option<Peers>,
     races: Vec<Race>,
@@ -105,16 +115,17 @@ impl Session {
         let limiar = |name: &str, workload: &Workload, variables: &[(&str, &str)]| {
             anyhow::Ok(Outcome { name: name.into(), ..ours::run_apart(workload, variables)? })
         };
-        let ours = limiar("Limiar", workload, &[])?;
-        let plain = Workload { task: Task::Fit, ..workload.clone() };
-        let others = match (workload.task, &mut self.peers) {
-            (Task::OneThread, _) => {
-                vec![limiar("one thread", &plain, &[("RAYON_NUM_THREADS", "1")])?]
+        let mut ours = limiar("Limiar", workload, &[])?;
+        let others = match (variant(workload.task), &mut self.peers) {
+            (Some((name, variables)), _) => {
+                // Whichever goes first pays for memory that has lain idle, so each goes twice.
+                let plain = Workload { task: Task::Fit, ..workload.clone() };
+                let first = limiar(name, &plain, variables)?;
+                ours = ours.or_faster(limiar("Limiar", workload, &[])?);
+                vec![first.or_faster(limiar(name, &plain, variables)?)]
             }
-            (Task::Avx2, _) => vec![limiar("AVX2", &plain, &[("LIMIAR_SIMD", "avx2")])?],
-            (Task::Tenfold, _) => vec![limiar("all rows", &plain, &[])?],
-            (_, Some(peers)) => peers.race(workload, set, &ours)?,
-            (_, None) => Vec::new(),
+            (None, Some(peers)) => peers.race(workload, set, &ours)?,
+            (None, None) => Vec::new(),
         };
         for outcome in [&ours].into_iter().chain(&others) {
             let serial = if outcome.threads == 1 { " (1 thread)" } else { "" };

@@ -37,6 +37,11 @@ impl Outcome {
         let ended = self.stopped.is_none() && self.failure.is_none();
         self.fit.filter(|_| ended).map(|fit| fit + self.predict.unwrap_or(0.0))
     }
+
+    /// Of two runs that ended, the one with the lesser total.
+    pub(super) fn or_faster(self, other: Self) -> Self {
+        if other.total() < self.total() { other } else { self }
+    }
 }
 
 /// The seconds of the fastest of some runs, and a result.
