@@ -130,6 +130,7 @@ impl<T: Real> Sums<T> {
         for (row, values) in block.chunks_exact_mut(stride).take(places.len()).enumerate() {
             if let Some(slot) = slot(row) {
                 self.kept.pick(slot, &columns, values);
+                values[places.len()..].fill(T::ZERO);
             }
         }
     }
@@ -183,5 +184,34 @@ pub(crate) fn check_finite<T: Real>(kernel_values: &[T]) -> Result<()> {
         Ok(())
     } else {
         Err(Error::Unsuitable { reason: reason.into() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use limiar_core::Features;
+
+    use super::*;
+    use crate::gram::Points;
+    use crate::{Kernel, KernelFunction};
+
+    #[test]
+    fn a_block_is_the_same_from_the_cache_whatever_its_room_held_before() {
+        let values = Vec::from_iter((0..40 * 300).map(|at| f64::from(at % 7 + at % 11)));
+        let (rows, all) = (Features::dense(values, 300).unwrap(), Vec::from_iter(0..40));
+        let kernel = Kernel::linear();
+        let route = Route::choose(kernel.formula(), &rows, &all, false);
+        let points = Points::<f32>::new(&route, rows);
+        let gram = Gram { kernel: &kernel, route: &route, rows: &points, columns: &points };
+        let block = |sums: &Sums<f32>| {
+            let mut block = [f32::INFINITY; 3 * PANEL];
+            sums.write_block(gram, &[5, 39, 0], &mut block);
+            block
+        };
+        let mut sums = Sums::new(gram, all, 1 << 20);
+        let computed = block(&sums);
+        sums.preload(gram);
+        assert!(!sums.kept.is_empty());
+        assert_eq!(block(&sums), computed);
     }
 }
