@@ -36,14 +36,12 @@ pub(super) struct Centred<'a> {
     pub labels: Cow<'a, [usize]>,
     /// `C` times each row's weight.
     pub costs: Vec<f64>,
-
     /// The values that an average row stores.
     pub row_size: usize,
     sparse: bool,
     /// For rows that are not [`NARROW`]: each stored row times the offset, and `‖x‖²` once centred.
     pub geometry: Vec<(f64, f64)>,
-    /// For rows that are: the [`squares`](Self::squares) of all the rows, which
-    /// every class's first step needs.
+    /// For [`NARROW`] rows: the [`squares`](Self::squares) of all, which each class's first step needs.
     pub all_squares: Option<Vec<f64>>,
 }
 
@@ -89,7 +87,6 @@ impl<'a> Centred<'a> {
             variances,
             labels,
             costs: present.iter().map(|&row| c * examples.weight(row)).collect(),
-
             row_size: if sparse { stored_count.div_ceil(len).max(1) } else { width },
             sparse,
         };
