@@ -42,7 +42,6 @@ impl Route {
         centre_linear: bool,
     ) -> Self {
         let Some(formula) = formula else { return Self::Calls };
-
         if features.is_empty() || features.is_thinner_than(FILL_RATIO) {
             return Self::Sparse { formula };
         }

@@ -43,7 +43,7 @@ impl<T: Real> Panels<T> {
     /// [`from_values`](Self::from_values), for values of either precision.
     pub fn converted<U: Real>(values: &[U], depth: usize) -> Self {
         let mut panels = Self::zeros(values.len() / depth, depth);
-        let outs = panels.values.as_chunks_mut().0.chunks_exact_mut(depth);
+        let outs = panels.all_panels_mut().chunks_exact_mut(depth);
         for (values, panel) in values.chunks(PANEL * depth).zip(outs) {
             match depth {
                 1 => transpose_narrow::<T, U, 1>(values, panel),
@@ -117,7 +117,7 @@ impl<T: Real> Panels<T> {
     /// A copy of the chosen samples, in that order.
     pub fn select(&self, chosen: &[u32]) -> Self {
         let mut picked = Self::zeros(chosen.len(), self.depth);
-        let (all, outs) = (self.all_panels(), picked.values.as_chunks_mut::<PANEL>().0);
+        let (all, outs) = (self.all_panels(), picked.all_panels_mut());
         for (chosen, out) in chosen.chunks(PANEL).zip(outs.chunks_exact_mut(self.depth)) {
             for (lane, &sample) in (0..PANEL).zip(chosen) {
                 let (panel, place) = (sample as usize / PANEL, sample as usize % PANEL);

@@ -24,7 +24,7 @@ pub(crate) struct Lesson<'a> {
     pub(crate) rows: &'a [usize],
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Example {
     row: usize,
     pub(crate) class: usize,
@@ -131,29 +131,6 @@ impl Stage {
         }
     }
 
-    /// The input at a place on the stage, which is the batch's `row`. `values` are the stage's own.
-    #[inline(always)]
-    fn input<'a>(
-        &'a self,
-        values: &'a [f64],
-        lesson: &'a Lesson,
-        at: usize,
-        row: usize,
-    ) -> Input<'a> {
-        let width = lesson.batch.width();
-        if self.stride > 0 {
-            Input::Dense { padded: &values[at * self.stride..][..self.stride], width }
-        } else if let Some(&[start, end]) = self.bounds.get(at..at + 2) {
-            Input::Sparse(Row::sparse(
-                &self.scaled.0[start..end],
-                &self.scaled.1[start..end],
-                width,
-            ))
-        } else {
-            Input::Sparse(lesson.batch.features().row(row))
-        }
-    }
-
     fn write_values<T: Real>(
         &mut self,
         lesson: &Lesson,
@@ -181,10 +158,20 @@ impl Stage {
         &'a self,
         lesson: &'a Lesson,
     ) -> impl Iterator<Item = (&'a Example, Input<'a>)> {
-        let values = &*self.values;
+        let (values, stride, width) = (&*self.values, self.stride, lesson.batch.width());
+        let (columns, scaled) = &self.scaled;
         self.examples.iter().enumerate().map(
             #[inline(always)]
-            move |(at, example)| (example, self.input(values, lesson, at, example.row)),
+            move |(at, example)| {
+                let input = if stride > 0 {
+                    Input::Dense { padded: &values[at * stride..][..stride], width }
+                } else if let Some(&[start, end]) = self.bounds.get(at..at + 2) {
+                    Input::Sparse(Row::sparse(&columns[start..end], &scaled[start..end], width))
+                } else {
+                    Input::Sparse(lesson.batch.features().row(example.row))
+                };
+                (example, input)
+            },
         )
     }
 }

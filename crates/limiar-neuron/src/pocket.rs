@@ -55,7 +55,11 @@ pub(crate) struct Best {
 
 impl Best {
     /// The first of `candidates` that makes the fewest mistakes. One pass over the rows serves all.
-    pub(crate) fn among(candidates: Vec<LinearModel>, batch: &Batch) -> Option<Self> {
+    pub(crate) fn among(
+        candidates: Vec<LinearModel>,
+        batch: &Batch,
+        total_weight: f64,
+    ) -> Option<Self> {
         let count = candidates.first()?.function_count() * candidates.len();
         let share_work =
             count * SHARE_ROWS * batch.features().stored_count().div_ceil(batch.len()).max(1);
@@ -65,8 +69,7 @@ impl Best {
             |first: usize| mistakes(&candidates, batch, first..batch.len().min(first + SHARE_ROWS));
         let firsts = (0..batch.len()).into_par_iter().step_by(SHARE_ROWS);
         let shares: Vec<_> = firsts.with_min_len(least_shares).map(share).collect();
-        let total: f64 = batch.class_totals().iter().sum();
-        let error = |at: usize| shares.iter().map(|wrong| wrong[at]).sum::<f64>() / total;
+        let error = |at: usize| shares.iter().map(|wrong| wrong[at]).sum::<f64>() / total_weight;
         let all = candidates
             .into_iter()
             .enumerate()

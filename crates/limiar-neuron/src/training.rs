@@ -69,7 +69,7 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
         batch: &Batch<'a>,
     ) -> Result<Self> {
         settings.check()?;
-        let order: Vec<usize> = (0..batch.len()).filter(|&row| batch.weight(row) > 0.0).collect();
+        let order = batch.present_rows();
         if order.is_empty() {
             return Err(Error::NoRows);
         }
@@ -149,7 +149,7 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
             self.runaway_loss = (RUNAWAY * (1.0 + largest_net).powi(2)).min(f64::MAX);
         }
         if R::POCKET && (from.is_some() || random) {
-            self.pocket = Best::among(vec![self.current()?], &self.batch);
+            self.pocket = Best::among(vec![self.current()?], &self.batch, self.total_weight);
         } else if R::POCKET {
             // With no weights every row is a tie.
             self.pocket = Some(Best { neurons: self.current()?, error: 1.0 });
@@ -276,7 +276,8 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
     }
 
     fn count_candidates(&mut self) {
-        let best = Best::among(std::mem::take(&mut self.candidates), &self.batch);
+        let best =
+            Best::among(std::mem::take(&mut self.candidates), &self.batch, self.total_weight);
         self.pocket = self.pocket.take().into_iter().chain(best).reduce(Best::or_better);
     }
 
@@ -344,7 +345,6 @@ impl<'a, R: Rule> NeuronTraining<'a, R> {
     /// The mean `‖x‖²` of a sample of the scaled rows, times the mean weight.
     fn typical_squared_norm(&self) -> f64 {
         let Some(scaling) = &self.scaling else { return 1.0 };
-
         let sample = self.order.iter().step_by(self.order.len().div_ceil(SAMPLED_ROWS));
         let count = sample.len() as f64;
         let (mut columns, mut values, mut squares) = (Vec::new(), Vec::new(), 0.0);

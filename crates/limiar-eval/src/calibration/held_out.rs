@@ -23,8 +23,7 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub(super) fn new(examples: &'a Examples<'a>, folds: usize, seed: u64) -> Result<Self> {
-        let rows: Vec<usize> =
-            (0..examples.len()).filter(|&row| examples.weight(row) > 0.0).collect();
+        let rows = examples.present_rows();
         let factors = [examples.len(), examples.class_count()];
         check::size("the rows times the classes to calibrate", &factors, MAX_MARGINS)?;
         let splitter = Splitter::folds(folds.min(rows.len())).seed(seed);

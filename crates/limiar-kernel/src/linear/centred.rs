@@ -72,7 +72,6 @@ impl<'a> Centred<'a> {
             (_, false, true) => Box::new(copy::<f32>(features, &present, mean, width)),
             (_, false, false) => Box::new(copy::<f64>(features, &present, mean, width)),
         };
-
         let mut labels = Cow::from(examples.labels());
         if len < labels.len() {
             labels = present.iter().map(|&row| labels[row]).collect();

@@ -6,7 +6,6 @@
 
 use limiar_core::nalgebra::DMatrix;
 use limiar_core::{LinearModel, Report, Result, Stop};
-
 use limiar_linalg::Buffer;
 
 use super::MarginLoss;

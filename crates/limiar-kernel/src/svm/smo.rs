@@ -77,7 +77,6 @@ impl<'a, T: Real> WorkingSet<'a, T> {
                 values
             });
         values.iter_mut().zip(gradient).for_each(|(value, g)| *value = T::from_f64(g));
-
         let mut set =
             Self { variables, kernel, diagonal, gradient: values, rise_barrier, fall_barrier };
         for i in 0..set.variables.len() {

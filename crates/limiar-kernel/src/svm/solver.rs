@@ -98,13 +98,16 @@ impl<T: Real> Solver<T> {
 
     /// Hands the innermost problem's solution to the one around it.
     fn leave(&mut self, gram: Gram<T>) -> Result<()> {
-        let (bias, depth) = (self.bias(), self.problems.len() - 1);
-        let Problem { sums, places, is_sample, .. } = self.problems.remove(depth);
+        let depth = self.problems.len() - 1;
+        let sample_bias = self.problems[depth].is_sample.then(|| self.bias());
+        let Problem { sums, places, .. } = self.problems.remove(depth);
         let betas = sums.betas().to_vec();
         drop(sums);
         let outer = &mut self.problems[depth - 1];
         let changed = outer.sums.set(gram, places.into_iter().zip(betas))?;
-        if is_sample && changed > 0 {
+        if let Some(bias) = sample_bias
+            && changed > 0
+        {
             let places = outer.near_margin(bias);
             if places.len() <= outer.shrinks_at(gram) {
                 let part = outer.part(gram, places, self.budget.cache_bytes).roughly();
